@@ -1,0 +1,6 @@
+"""scikit-learn classifiers for soft labels and for very few minority rows."""
+
+from mixboost.classifiers.mlp import MLP
+from mixboost.classifiers.soft_labels import SoftLabelClassifier
+
+__all__ = ["MLP", "SoftLabelClassifier"]

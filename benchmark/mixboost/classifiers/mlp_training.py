@@ -1,0 +1,194 @@
+"""Every epoch of an MLP's training as one XLA program.
+
+XLA compiles once per input shape, so rows and columns are padded to a few sizes and the true
+counts are passed as tensors. A batch is summed over chunks, so a short one costs less.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+import tensorflow as tf
+
+BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
+CHUNK_ROWS = 250
+SMALLEST_PADDED_ROWS = 4096
+COLUMN_STEP = 4
+
+Tensors = list[tf.Tensor]
+
+
+class State(NamedTuple):
+    """The weights, with Adam's two moments and its step count."""
+
+    weights: list[np.ndarray]
+    first_moments: list[np.ndarray]
+    second_moments: list[np.ndarray]
+    steps: int
+
+    @classmethod
+    def start(cls, weights: list[np.ndarray]) -> Self:
+        zeros = [np.zeros_like(array) for array in weights]
+        return cls(weights, zeros, zeros, 0)
+
+
+class Shuffle(NamedTuple):
+    """Every epoch's row order, in memory that does not grow with rows times epochs.
+
+    Epoch e visits `order[(strides[e] * i + offsets[e]) % n]` for i = 0..n-1. As `order` is
+    uniformly random and each stride is coprime to n, so is each epoch's permutation.
+    """
+
+    order: np.ndarray
+    strides: np.ndarray
+    offsets: np.ndarray
+    dropout_seed: int
+
+    @classmethod
+    def draw(cls, rows: int, epochs: int, rng: np.random.Generator) -> Self:
+        coprime = np.flatnonzero(np.gcd(np.arange(rows), rows) == 1)
+        return cls(
+            rng.permutation(rows),
+            rng.choice(coprime, epochs),
+            rng.integers(rows, size=epochs),
+            int(rng.integers(2**31)),
+        )
+
+
+def train(
+    state: State,
+    X: np.ndarray,
+    targets: np.ndarray,
+    row_weights: np.ndarray,
+    shuffle: Shuffle,
+    *,
+    activation: str,
+    dropout: float,
+    learning_rate: float,
+    batch_size: int,
+) -> State:
+    """Run Adam from `state` for as many epochs as `shuffle` holds."""
+    rows, features = X.shape
+    padded_rows = max(SMALLEST_PADDED_ROWS, 2 ** math.ceil(math.log2(rows)))
+    padded_columns = math.ceil((features + 1) / COLUMN_STEP) * COLUMN_STEP
+
+    # A column of ones turns the first bias into one more row of the first kernel.
+    inputs = np.zeros((padded_rows, padded_columns), np.float32)
+    inputs[:rows, :features], inputs[:rows, features] = X[shuffle.order], 1
+    labels = np.zeros((2, padded_rows), np.float32)
+    labels[:, :rows] = targets[shuffle.order], row_weights[shuffle.order]
+
+    def pack(arrays: list[np.ndarray]) -> list[np.ndarray]:
+        padding = np.zeros((padded_columns - features - 1, len(arrays[1])), np.float32)
+        return [np.vstack([arrays[0], arrays[1], padding]), *arrays[2:]]
+
+    def unpack(tensors: Tensors) -> list[np.ndarray]:
+        first, *rest = (tensor.numpy() for tensor in tensors)
+        return [first[:features], first[features], *rest]
+
+    packed = [pack(arrays) for arrays in state[:3]]
+    shapes = tuple(array.shape for array in packed[0])
+    loop = compiled_loop(activation, dropout, batch_size, padded_rows, len(shuffle.strides), shapes)
+    *trained, steps = loop(
+        inputs,
+        labels,
+        packed,
+        np.stack([shuffle.strides, shuffle.offsets], axis=1),
+        np.array([rows, state.steps, shuffle.dropout_seed]),
+        np.float32(learning_rate),
+    )
+    weights, first_moments, second_moments = map(unpack, trained)
+    return State(weights, first_moments, second_moments, int(steps))
+
+
+@cache
+def compiled_loop(
+    activation: str,
+    dropout: float,
+    batch_size: int,
+    padded_rows: int,
+    epoch_count: int,
+    weight_shapes: tuple[tuple[int, int], ...],
+) -> Callable:
+    chunk_rows = math.ceil(batch_size / math.ceil(batch_size / CHUNK_ROWS))
+
+    def log_odds(weights: Tensors, x: tf.Tensor, seed: tf.Tensor) -> tf.Tensor:
+        z = x @ weights[0]
+        for layer, (kernel, bias) in enumerate(zip(weights[1::2], weights[2::2], strict=True)):
+            units = getattr(tf.nn, activation)(z)
+            if dropout:
+                kept = random_bits(units.shape, seed + layer) >= int(dropout * 2**32)
+                units *= tf.where(kept, 1 / (1 - dropout), 0.0)
+            z = units @ kernel + bias
+        return z[:, 0] if z.shape[1] == 1 else z[:, 1] - z[:, 0]
+
+    def loop(
+        inputs: tf.Tensor,
+        labels: tf.Tensor,
+        start: list[Tensors],
+        epochs: tf.Tensor,
+        counts: tf.Tensor,
+        learning_rate: tf.Tensor,
+    ) -> list:
+        rows, first_step, dropout_seed = tf.unstack(counts)
+        targets, row_weights = tf.unstack(labels)
+        batches = (rows + batch_size - 1) // batch_size
+
+        def gradients(weights: Tensors, step: tf.Tensor) -> Tensors:
+            stride, offset = tf.unstack(tf.gather(epochs, (step - first_step) // batches))
+            begin = (step - first_step) % batches * batch_size
+            end = tf.minimum(begin + batch_size, rows)
+
+            def add_chunk(at: tf.Tensor, totals: Tensors) -> tuple:
+                positions = at + tf.range(chunk_rows, dtype=tf.int64)
+                picked = tf.cast(tf.truncatemod(stride * positions + offset, rows), tf.int32)
+                share = tf.where(positions < end, tf.gather(row_weights, picked), 0.0)
+                with tf.GradientTape() as tape:
+                    tape.watch(weights)
+                    seed = dropout_seed + (step * batch_size + at - begin) * len(weights)
+                    z = log_odds(weights, tf.gather(inputs, picked), seed)
+                # The derivative of the batch's mean cross-entropy with respect to the log-odds.
+                slope = (tf.sigmoid(z) - tf.gather(targets, picked)) * share
+                parts = tape.gradient(z, weights, slope / tf.cast(end - begin, tf.float32))
+                return at + chunk_rows, [a + b for a, b in zip(totals, parts, strict=True)]
+
+            zeros = [tf.zeros_like(array) for array in weights]
+            return tf.while_loop(lambda at, _: at < end, add_chunk, (begin, zeros))[1]
+
+        def adam_step(weights: Tensors, first: Tensors, second: Tensors, step: tf.Tensor) -> list:
+            slopes = gradients(weights, step)
+            t = tf.cast(step + 1, tf.float32)
+            rate = learning_rate * tf.sqrt(1 - BETA_2**t) / (1 - BETA_1**t)
+            first = [m + (g - m) * (1 - BETA_1) for m, g in zip(first, slopes, strict=True)]
+            second = [v + (g * g - v) * (1 - BETA_2) for v, g in zip(second, slopes, strict=True)]
+            weights = [
+                w - rate * m / (tf.sqrt(v) + EPSILON)
+                for w, m, v in zip(weights, first, second, strict=True)
+            ]
+            return [weights, first, second, step + 1]
+
+        last_step = first_step + batches * epochs.shape[0]
+        return tf.while_loop(lambda *now: now[-1] < last_step, adam_step, [*start, first_step])
+
+    return tf.function(loop, jit_compile=True, autograph=False).get_concrete_function(
+        tf.TensorSpec([padded_rows, weight_shapes[0][0]]),
+        tf.TensorSpec([2, padded_rows]),
+        [[tf.TensorSpec(shape) for shape in weight_shapes]] * 3,
+        tf.TensorSpec([epoch_count, 2], tf.int64),
+        tf.TensorSpec([3], tf.int64),
+        tf.TensorSpec([]),
+    )
+
+
+def random_bits(shape: tf.TensorShape, seed: tf.Tensor) -> tf.Tensor:
+    """Return uniform uint32 values. TensorFlow's own generators would triple a fit's time."""
+
+    def scramble(bits: tf.Tensor) -> tf.Tensor:
+        for shift, multiplier in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):  # MurmurHash3's
+            bits = (bits ^ tf.bitwise.right_shift(bits, shift)) * multiplier
+        return bits
+
+    counters = tf.reshape(tf.cast(tf.range(shape.num_elements()), tf.uint32), shape)
+    return scramble(counters + scramble(tf.cast(seed, tf.uint32)))

@@ -1,0 +1,93 @@
+"""The simple remedies for imbalance that a new oversampler has to beat."""
+
+from typing import Any, Self
+
+import numpy as np
+from imblearn.ensemble import RUSBoostClassifier
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.ensemble import IsolationForest
+from sklearn.utils.class_weight import compute_sample_weight
+
+RUSBOOST_ATTEMPTS = 50
+
+
+class Control(ClassifierMixin, BaseEstimator):
+    """A fitted `model_`, and the probability above which it predicts the minority."""
+
+    model_: Any
+    threshold_ = 0.5
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return self.model_.decision_function(X)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.model_.predict_proba(X)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return (self.predict_proba(X)[:, 1] > self.threshold_).astype(int)
+
+
+class PrevalenceThreshold(Control):
+    """Predict the minority where its probability exceeds its share of the training rows."""
+
+    def __init__(self, classifier: Any = None) -> None:
+        self.classifier = classifier
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.model_, self.threshold_ = clone(self.classifier).fit(X, y), y.mean()
+        return self
+
+
+class ClassWeights(Control):
+    """Give both classes the same total weight. With the SVM this is the cost-sensitive SVM."""
+
+    def __init__(self, classifier: Any = None) -> None:
+        self.classifier = classifier
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        weights = compute_sample_weight("balanced", y)
+        self.model_ = clone(self.classifier).fit(X, y, sample_weight=weights)
+        return self
+
+
+class RUSBoost(Control):
+    """imbalanced-learn's RUSBoost, drawn again while its first stump is worse than chance.
+
+    With a handful of minority rows that happens often, and the library then refuses to fit.
+    """
+
+    def __init__(self, n_estimators: int = 50, random_state: int = 0) -> None:
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        for attempt in range(RUSBOOST_ATTEMPTS):
+            seed = self.random_state + attempt
+            self.model_ = RUSBoostClassifier(n_estimators=self.n_estimators, random_state=seed)
+            try:
+                self.model_.fit(X, y)
+                break
+            except ValueError as error:
+                if "worse than random" not in str(error) or attempt == RUSBOOST_ATTEMPTS - 1:
+                    raise
+        return self
+
+
+class MajorityOnly(Control):
+    """An isolation forest that never sees the minority, and flags what is unlike the majority."""
+
+    def __init__(self, false_alarms: float = 0.25, random_state: int | None = None) -> None:
+        self.false_alarms = false_alarms
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        forest = IsolationForest(contamination=self.false_alarms, random_state=self.random_state)
+        self.model_ = forest.fit(X[y == 0])
+        return self
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return -self.model_.decision_function(X)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return expit(np.outer(self.decision_function(X), [-1, 1]))
