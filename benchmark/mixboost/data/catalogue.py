@@ -94,6 +94,8 @@ def load_tasks(
 def _resolve(name: DatasetName, known: dict[str, tuple[Entry, ...]]) -> Iterator[_Source]:
     if isinstance(name, pd.DataFrame):
         yield name
+    elif not isinstance(name, str | os.PathLike):
+        raise MixboostError(f"A dataset is a name, a path or a data frame, not {type(name)}.")
     elif isinstance(name, str) and name in known:
         yield from known[name]
     elif isinstance(name, str) and name.lower().startswith("openml:"):

@@ -3,14 +3,12 @@
 import csv
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from zipfile import BadZipFile
 
 import pandas as pd
-import pyarrow as pa
 
 from mixboost.data.arff import is_arff, read_arff
 from mixboost.data.layout import SAMPLE_ROWS, find_separator, grid_table
@@ -73,12 +71,9 @@ def _csv_rows(name: str, text: Iterable[str], separator: str, line_count: int) -
 
 
 def _read_workbook(path: Path) -> Table:
-    try:
-        # openpyxl warns about styles and extensions, none of which bear on the values.
-        with warnings.catch_warnings(action="ignore"):
-            name, rows = _first_table_sheet(path)
-    except (BadZipFile, KeyError, SyntaxError) as error:
-        raise MixboostError(f"{path} is not an Excel workbook, or is damaged ({error}).") from error
+    # openpyxl warns about styles and extensions, none of which bear on the values.
+    with _reporting_damage(path, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
+        name, rows = _first_table_sheet(path)
     # A sheet does not store the empty cells that end a row.
     width = max((len(cells) for _, cells in rows), default=0)
     check_shape(name, len(rows), width)
@@ -107,12 +102,20 @@ def _first_table_sheet(path: Path) -> tuple[str, list[Row]]:
 def _read_parquet(path: Path) -> Table:
     from pyarrow import parquet
 
-    try:
+    with _reporting_damage(path, "a Parquet file"):
         metadata = parquet.read_metadata(path)
         check_shape(str(path), metadata.num_rows, metadata.num_columns)
         return frame_table(str(path), pd.read_parquet(path))
-    except pa.ArrowException as error:
-        raise MixboostError(f"{path} is not a Parquet file, or is damaged ({error}).") from error
+
+
+@contextmanager
+def _reporting_damage(path: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (MixboostError, OSError, ImportError, MemoryError):
+        raise
+    except Exception as error:  # The zip, XML, JSON and Arrow layers each raise their own.
+        raise MixboostError(f"{path} is not {kind}, or is damaged ({error}).") from error
 
 
 _READERS = {
