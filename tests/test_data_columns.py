@@ -1,0 +1,131 @@
+"""What is made of a user's labels and features, and what they are told."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixboost.data.catalogue import load_tasks
+from mixboost.errors import MixboostError
+
+ROWS = 30
+X = np.random.default_rng(0).normal(size=ROWS)
+SHUFFLED = np.random.default_rng(1).permutation(ROWS)
+
+
+def load(labels=(0, 0, 1), features=None, **options):
+    columns = {"x": X, **(features or {}), "label": list(labels) * (ROWS // len(labels))}
+    (task,) = load_tasks([pd.DataFrame(columns)], **options)
+    return task, " ".join(task.notes)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [("no", "no", "yes"), (True, True, False), (2, 2, -7), (0.5, 0.5, 1.5), ("1", "1.0", "0")],
+)
+def test_the_rarer_of_two_classes_is_the_minority(labels):
+    task, notes = load(labels)
+    assert task.y.tolist() == [0, 0, 1] * 10
+    assert f"is 'label': the minority is '{labels[2]}' (10 of 30 rows)" in notes
+
+
+@pytest.mark.parametrize(
+    ("labels", "chosen"),
+    [(("a", "b", "c"), "b"), ((0.0, 1.0, 2.0), "1"), ((0, 1, 2), "1.0"), ((False, True), "true")],
+)
+def test_a_chosen_label_is_set_against_the_rest(labels, chosen):
+    task, _ = load(labels, minority_label=chosen)
+    assert np.flatnonzero(task.y).tolist() == list(range(1, ROWS, len(labels)))
+
+
+def test_another_column_can_be_the_target():
+    task, _ = load(features={"sick": ["y"] + ["n"] * 29}, target="sick")
+    assert task.y.tolist() == [1] + [0] * 29 and task.X[:3, 1].tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"labels": "abc"}, "3 classes.*--minority-label"),
+        ({"labels": "ab"}, "equally common.*--minority-label"),
+        ({"labels": X}, "measurements.*--target"),
+        ({"labels": (0, 0, np.inf)}, "row 3.*infinite"),
+        ({"target": "Label"}, "Did you mean 'label'"),
+        ({"minority_label": "2"}, "The labels are '0', '1'"),
+    ],
+)
+def test_an_ambiguous_target_is_asked_about(options, message):
+    with pytest.raises(MixboostError, match=message):
+        load(**options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "categorical"),
+    [
+        (["b", None, "a"], [1, np.nan, 0], True),
+        (["a b", "a\xa0b", "None"], [1, 1, 0], True),
+        ([True, False, True], [1, 0, 1], True),
+        (["<30", "30-60", ">60"], [1, 0, 2], True),
+        (["2", "4", "more"], [0, 1, 2], True),
+        (["1.5", "?", "None"], [1.5, np.nan, np.nan], False),
+        (["−2", "n/a", " 1e3 "], [-2, np.nan, 1000], False),
+    ],
+)
+def test_cells_become_numbers_or_codes(cells, values, categorical):
+    task, notes = load(features={"c": cells * 10})
+    np.testing.assert_array_equal(task.X[:3, 1], values)
+    assert bool(task.categorical) == ("Read as categorical: 'c'" in notes) == categorical
+
+
+def test_a_frames_own_types_are_respected():
+    features = {
+        "grade": pd.Categorical([30, 10, 20] * 10, categories=[30, 20, 10, 5]),
+        "count": pd.array([4, None, 6] * 10, dtype="Int64"),
+    }
+    task, _ = load(features=features)
+    np.testing.assert_array_equal(task.X[:3, 1:], [[2, 4], [0, np.nan], [1, 6]])
+    assert task.categorical == (1,)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("person", [f"p{row}" for row in SHUFFLED]),
+        ("n", np.arange(ROWS) + 1),
+        ("n", SHUFFLED),
+        ("customerID", SHUFFLED * 17),
+        ("patient_id", SHUFFLED * 17),
+        ("nothing", [np.nan] * ROWS),
+    ],
+)
+def test_identifiers_and_empty_columns_are_left_out(name, values):
+    task, notes = load(features={name: values, "colour": ["red", "blue"] * 15})
+    assert (task.X.shape[1], task.categorical) == (2, (1,))
+    assert f"Left out {name!r}" in notes
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "doubtful"),
+    [
+        ("patient_id", SHUFFLED // 2, True),
+        ("time", np.sort(X), True),
+        ("person", [f"p{row % 25}" for row in SHUFFLED], True),
+        ("paid", SHUFFLED * 17, False),
+    ],
+)
+def test_other_columns_are_kept_and_doubtful_ones_pointed_out(name, values, doubtful):
+    task, notes = load(features={name: values})
+    assert task.X.shape[1] == 2
+    assert (f"Kept {name!r}" in notes) == doubtful
+
+
+@pytest.mark.parametrize(
+    ("features", "note"),
+    [
+        ({"x": [*X[:27], *X[:3]], "id": SHUFFLED}, "Duplicate rows: 3 of 30"),
+        ({"town": ["Oslo", "oslo", "Rome"] * 10}, "'Oslo' and 'oslo' count as different"),
+        ({"doors": ["2", "4", "more"] * 10}, "'doors' has numbers, but is categorical"),
+        ({"x": [np.nan, *X[1:]]}, "Missing values: 1 of 30"),
+    ],
+)
+def test_surprises_are_pointed_out(features, note):
+    assert note in load(features=features)[1]

@@ -1,0 +1,171 @@
+"""One table, however it is saved, gives the same arrays."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from mixboost.data.catalogue import load_tasks
+from mixboost.errors import MixboostError
+
+quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
+LEVELS = ["New York", "Köln", "a,b", "x;y", "it's", 'say "hi"', "50% off", "None", "{z}"]
+
+
+def delimited(rows, separator=",", decimal=".", **dialect):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, **dialect).writerows(
+        [str(cell).replace(".", decimal) if isinstance(cell, float) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
+
+
+def arff(rows, keel=False, sparse=False):
+    def quoted(cell):
+        if isinstance(cell, str):
+            return "'" + cell.replace("'", "\\'") + "'"
+        return str(cell) if cell is not None else "<null>" if keel else "?"
+
+    names, *body = rows
+    lines = ["% A comment", "@relation test"]
+    for name, cells in zip(names, zip(*body, strict=True), strict=True):
+        kind = "real [-1.0, 1.0]" if keel else "NUMERIC"
+        if isinstance(cells[0], str):
+            kind = "{" + ", ".join(map(quoted, dict.fromkeys(cells))) + "}"
+        lines.append(f"@attribute {quoted(name)} {kind}")
+    lines += [f"@inputs {', '.join(names[:-1])}", f"@outputs {names[-1]}"] * keel + ["@data"]
+    for row in body:
+        pairs = (
+            f"{j} {quoted(cell)}"
+            for j, cell in enumerate(row)
+            if cell != (body[0][j] if isinstance(cell, str) else 0)
+        )
+        lines.append("{" + ",".join(pairs) + "}" if sparse else ", ".join(map(quoted, row)))
+    return "\n".join(lines)
+
+
+TEXT_FORMS = {
+    "clean.csv": delimited,
+    "tabs.tsv": lambda rows: delimited(rows, "\t"),
+    "pipes.txt": lambda rows: delimited(rows, "|"),
+    "german.csv": lambda rows: delimited(rows, ";", ","),
+    "quoted.csv": lambda rows: delimited(rows, quoting=csv.QUOTE_ALL),
+    "bom.csv": lambda rows: "\ufeff" + delimited(rows),
+    "title.csv": lambda rows: "Survey, March 2024\n\n" + delimited(rows),
+    "german-title.csv": lambda rows: "Umfrage, März;;;\n" + delimited(rows, ";", ","),
+    "gaps.csv": lambda rows: delimited(rows, lineterminator="\n\n,,,\n"),
+    "trailing.csv": lambda rows: delimited(rows[:1]) + delimited([*row, ""] for row in rows[1:]),
+    "headerless.csv": lambda rows: delimited(rows[1:]),
+    "dense.arff": arff,
+    "sparse.arff": lambda rows: arff(rows, sparse=True),
+    "keel.dat": lambda rows: arff(rows, keel=True),
+}
+
+
+def write_workbook(path, rows):
+    workbook = Workbook()
+    workbook.active.append(["See the next sheet"])
+    sheet = workbook.create_sheet("Data")
+    for row in [["Title"], [], *rows]:
+        sheet.append([None, *row])
+    workbook.save(path)
+
+
+@st.composite
+def tables(draw, floats):
+    row = st.tuples(floats, st.none() | st.integers(-999, 999), st.sampled_from(LEVELS))
+    drawn = [(0.5, 1, "Oslo"), *draw(st.lists(row, min_size=2, max_size=8))]
+    common, rare = draw(st.sampled_from([("no", "yes"), (0, 1), (1, -1), ("None", "Some")]))
+    # Repeating the rows keeps any column from looking like an identifier.
+    body = [[*cells, label] for label in (common, rare, common) for cells in drawn]
+    levels = sorted({row[2] for row in body})
+    X = np.array([[a, b, levels.index(c)] for a, b, c, _ in body], dtype=float) + 0.0
+    return [["size", "count", "home town", "label"], *body], X, [row[3] == rare for row in body]
+
+
+def assert_reads_as(source, X, y):
+    (task,) = load_tasks([source])
+    assert task.X.tobytes() == X.tobytes(), source
+    assert (task.y.tolist(), task.categorical, task.X.flags.c_contiguous) == (y, (2,), True)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("formats")
+
+
+@quick
+@given(table=tables(st.floats(allow_nan=False, allow_infinity=False)))
+def test_text_parquet_and_frames_give_the_same_bits(folder, table):
+    rows, X, y = table
+    for name, write in TEXT_FORMS.items():
+        (folder / name).write_bytes(write(rows).encode())
+        assert_reads_as(folder / name, X, y)
+    frame = pd.DataFrame(rows[1:], columns=rows[0])
+    frame.to_parquet(folder / "table.parquet")
+    for source in (frame, frame.astype(object), folder / "table.parquet"):
+        assert_reads_as(source, X, y)
+
+
+@settings(quick, max_examples=10)
+@given(table=tables(st.integers(-(10**14), 10**14).map(lambda digits: digits / 10**7)))
+def test_a_workbook_gives_the_same_bits_up_to_excels_fifteen_digits(folder, table):
+    rows, X, y = table
+    write_workbook(folder / "table.xlsx", rows)
+    assert_reads_as(folder / "table.xlsx", X, y)
+
+
+@settings(quick, max_examples=300)
+@given(
+    name=st.sampled_from(sorted(TEXT_FORMS)),
+    start=st.integers(0, 300),
+    length=st.integers(0, 40),
+    junk=st.text(",;\t\n\r\"'{}%@?\\ .-e01a\0", max_size=5),
+)
+def test_a_damaged_file_is_read_or_refused_by_name(folder, name, start, length, junk):
+    rows = [["x", "town", "label"], *[[0.5, "a b", "no"], [2.5, "c", "no"], [1.0, "c", "yes"]] * 2]
+    text = TEXT_FORMS[name](rows)
+    start %= len(text)
+    (folder / name).write_bytes((text[:start] + junk + text[start + length :]).encode())
+    try:
+        (task,) = load_tasks([folder / name])
+    except MixboostError as error:
+        assert name in str(error)
+    else:
+        assert set(task.y) == {0, 1} and len(task.X) == len(task.y)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a b c\n1.5   2 0\n 0.5 7 0\n3 4 1 \n",
+        "a,b,c\r1.5,2,0\r0.5,7,0\r3,4,1\r",
+        "sep=;\na;b;c\n1,5;2;0\n0,5;7;0\n3;4;1\n",
+        'a,b,c\n"1,5",2,0\n"0,5",7,0\n3,4,1\n',
+        "a;b;c\n1.5;2;0\n0.5;7;0\n3;4;1\n",
+        "0,1,2\n1.5,2,0\n0.5,7,0\n3,4,1\n",
+        "400,410,class\n1.5,2,x\n0.5,7,x\n3,4,y\n",
+        "1.5,2,0\n+.5,7,0.0\n3,4e0,1\n",
+        ",a,b,c\n0,1.5,2,0\n1,0.5,7,0\n2,3,4,1\n",
+        "@attribute c{x,y}\n@attribute a real\n@attribute b integer[1,9]\n@output c\n@DATA\n"
+        'x,1.5,2 % why\nx\t0.5\t7\n\n"y",3,4',
+    ],
+)
+def test_other_layouts(tmp_path, text):
+    (tmp_path / "table.dat").write_bytes(text.encode())
+    (task,) = load_tasks([tmp_path / "table.dat"])
+    assert (task.X.tolist(), task.y.tolist()) == ([[1.5, 2], [0.5, 7], [3, 4]], [0, 0, 1])
+
+
+def test_a_table_of_categories_alone_is_read_with_or_without_a_header(tmp_path):
+    rows = "red,big,no\nred,small,no\nblue,big,yes\nblue,small,no\n"
+    (tmp_path / "with.csv").write_text("colour,size,label\n" + rows)
+    (tmp_path / "without.csv").write_text(rows)
+    first, second = load_tasks([tmp_path / "with.csv", tmp_path / "without.csv"])
+    assert first.X.tolist() == second.X.tolist() == [[1, 0], [1, 1], [0, 0], [0, 1]]
