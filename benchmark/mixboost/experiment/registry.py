@@ -58,7 +58,10 @@ CONTROLS = {
         {"shrinkage": 1.0},
     ),
     "balanced-bagging": Builtin(
-        "Balanced bagging", "imblearn.ensemble:BalancedBaggingClassifier", whole=True
+        "Balanced bagging",
+        "imblearn.ensemble:BalancedBaggingClassifier",
+        {"bootstrap": False},  # a bootstrap often misses all of so few minority rows
+        whole=True,
     ),
     "balanced-forest": Builtin(
         "Balanced random forest", "imblearn.ensemble:BalancedRandomForestClassifier", whole=True

@@ -12,19 +12,21 @@ from typing import Any, Self
 import pandas as pd
 import pyarrow as pa
 
+from mixboost.defaults import TIME_LIMIT
 from mixboost.errors import MixboostError
 from mixboost.experiment import preflight
 from mixboost.experiment.grid import Grid, Series, rough_seconds, series_of
 from mixboost.experiment.pool import LocalPool, default_jobs
-from mixboost.experiment.progress import duration, progress_bar, say
+from mixboost.experiment.progress import describe_broken, duration, progress_bar, say
 from mixboost.experiment.provenance import provenance
 from mixboost.experiment.specs import Spec
 from mixboost.experiment.store import BROKEN, CELL, OUTCOME, SCHEMA, Store
 from mixboost.experiment.unit import Finished, Row, Unit
 
-DEFAULT_TIME_LIMIT = 1800.0
 STORE_EVERY_SECONDS = 1.0
 MOST_CELLS = 10_000_000
+MOST_JOBS = 1024
+LONGEST_TIME_LIMIT = 10_000_000
 
 
 class Runner:
@@ -34,9 +36,16 @@ class Runner:
         self,
         out: Path,
         jobs: int | None = None,
-        time_limit: float = DEFAULT_TIME_LIMIT,
+        time_limit: float = TIME_LIMIT,
         scheduler: str | None = None,
     ) -> None:
+        if jobs is not None and not (1 <= jobs <= MOST_JOBS or jobs == -1):
+            raise MixboostError(f"Jobs must be from 1 to {MOST_JOBS}, or -1 for the default.")
+        if not 0 < time_limit <= LONGEST_TIME_LIMIT:
+            raise MixboostError(
+                f"The time limit must be above 0 and at most {LONGEST_TIME_LIMIT:,} s."
+            )
+        jobs = None if jobs == -1 else jobs
         self.out, self.jobs, self.time_limit, self.scheduler = out, jobs, time_limit, scheduler
         self.store = Store(out / "store", warn=say)
         self.pool: Any = None
@@ -49,9 +58,13 @@ class Runner:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: type | None, *_: object) -> None:
         if self.pool:
             self.pool.close()
+        if kind is KeyboardInterrupt:
+            say(f"Stopped. Finished cells are kept in {self.out}: run the same command to resume.")
+        elif self.broken:
+            say(describe_broken(self.broken))
 
     def run(self, *grids: Grid) -> list[pd.DataFrame]:
         """Return each grid's long table, computing only what the store lacks."""

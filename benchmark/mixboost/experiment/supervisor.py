@@ -13,20 +13,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from mixboost.experiment.environment import ENVIRONMENT
 from mixboost.experiment.unit import Finished, Starting, Unit, unscored
 
 LOADING_SECONDS = 300
 STRIKES = 2
-# One thread each: the cores go to processes, and sums keep one order whatever --jobs is.
-ENVIRONMENT = {
-    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")},
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "TF_NUM_INTRAOP_THREADS": "1",
-    "TF_NUM_INTEROP_THREADS": "1",
-    "TF_CPP_MIN_LOG_LEVEL": "3",
-    "CUDA_VISIBLE_DEVICES": "-1",
-    "PYTHONHASHSEED": "0",
-}
 
 
 class Process:

@@ -1,0 +1,41 @@
+# Every target builds .venv when needed. Pass options as in: make table2 ARGS="--seeds 5"
+PYTHON ?= python3
+BIN := .venv/bin
+export MIXBOOST_DATA ?= $(CURDIR)/datasets
+
+.PHONY: table2 significance paper readings check test lint bench reference lock install
+
+table2: install
+	$(BIN)/mixboost table 2 $(ARGS)
+
+significance paper readings check: install
+	$(BIN)/mixboost $@ $(ARGS)
+
+test: install
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: install
+	$(BIN)/python scripts/bench.py $(ARGS)
+
+reference: install
+	$(BIN)/python scripts/update_reference.py $(ARGS)
+
+lock: install
+	$(BIN)/uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate -o requirements.lock
+
+install: .venv/installed
+
+# Without compiled bytecode, each worker would take twice as long to import TensorFlow.
+.venv/installed: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info[:2] <= (3, 13) else \
+		"mixboost needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c requirements.lock uv
+	$(BIN)/uv pip install -q -p $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	touch $@

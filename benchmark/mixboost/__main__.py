@@ -1,0 +1,3 @@
+from mixboost.cli.main import main
+
+main()

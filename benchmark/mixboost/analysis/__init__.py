@@ -1,0 +1,1 @@
+"""Summaries and tests of a long table of scores: data frames in, data frames out."""

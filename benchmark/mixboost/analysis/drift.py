@@ -1,0 +1,55 @@
+"""Hold recomputed scores against stored ones, allowing for another processor's rounding."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from mixboost.experiment.store import CELL
+
+COMPARED = ["g_mean", "roc_auc"]
+# One flipped prediction can move a small task's cell a long way, so a few cells may differ...
+CELL_TOLERANCE = 0.001
+SHARE_WITHIN = 0.98
+# ...but not a quarter of one method's with one classifier, nor by much on a method's average.
+PAIR_SHARE_WITHIN = 0.75
+FEWEST_IN_PAIR = 8
+MEAN_DRIFT = 0.005
+
+
+class Drift(NamedTuple):
+    cells: int
+    within: int
+    problems: list[str]
+
+
+def drift(scores: pd.DataFrame, reference: pd.DataFrame) -> Drift:
+    """Compare every cell of `scores`. One that either side lacks a score for is a problem."""
+    both = scores.merge(reference, on=CELL, how="left", suffixes=("", "_then"))
+    gaps = pd.concat([(both[m] - both[f"{m}_then"]).abs() for m in COMPARED], axis=1)
+    both["gap"] = gaps.max(axis=1, skipna=False)
+    both["within"] = both["gap"] <= CELL_TOLERANCE
+
+    problems = [describe(cell) for cell in both[both["gap"].isna()].head(5).itertuples()]
+    if both["within"].mean() < SHARE_WITHIN:
+        problems.append(
+            f"Only {both['within'].mean():.1%} of cells are within {CELL_TOLERANCE} of the "
+            f"reference; {SHARE_WITHIN:.0%} must be."
+        )
+    for method, gap in both.groupby("method")["gap"].mean().items():
+        if gap > MEAN_DRIFT:
+            problems.append(f"{method} drifted by {gap:.4f} on average; the bound is {MEAN_DRIFT}.")
+    for (method, classifier), within in both.groupby(["method", "classifier"])["within"]:
+        if len(within) >= FEWEST_IN_PAIR and within.mean() < PAIR_SHARE_WITHIN:
+            moved = f"{(~within).sum()} of {len(within)} cells"
+            problems.append(f"{method} with {classifier} drifted in {moved}.")
+    if problems:
+        problems += map(describe, both[~both["within"]].nlargest(5, "gap").itertuples())
+    return Drift(len(both), int(both["within"].sum()), list(dict.fromkeys(problems)))
+
+
+def describe(cell: Any) -> str:
+    return (
+        f"{cell.dataset}, k = {cell.minority_rows}, seed {cell.seed}, {cell.method} with "
+        f"{cell.classifier}: g-mean {cell.g_mean:.4f} and ROC-AUC {cell.roc_auc:.4f}, against "
+        f"{cell.g_mean_then:.4f} and {cell.roc_auc_then:.4f} in the reference."
+    )

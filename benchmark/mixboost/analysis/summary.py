@@ -1,0 +1,83 @@
+"""Means over seeds, and the paper's choice of the best candidate on each dataset."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mixboost.experiment.protocol import MinorityRows
+
+CANDIDATE = ["dataset", "method", "classifier"]
+RESAMPLES = 2000
+FEWEST_SEEDS = 5  # below this, resampling seeds says little about the noise
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, draws: np.ndarray) -> "Estimate":
+        """Summarise a statistic of `resampled_best`: the observed value, then the resampled."""
+        return cls(draws[0], *np.quantile(draws[1:], [0.025, 0.975]))
+
+    def show(self, style: str = ".3f") -> str:
+        return f"{self.value:{style}} [{self.low:{style}}, {self.high:{style}}]"
+
+
+def select(scores: pd.DataFrame, methods: Sequence[str], k: MinorityRows) -> pd.DataFrame:
+    """Return the cells of these methods at this k, less the skipped ones."""
+    wanted = scores["method"].isin(methods) & (scores["minority_rows"] == str(k))
+    return scores[wanted & (scores["status"] != "skipped")]
+
+
+def by_seed(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Return a row per candidate and a column per seed, with NaN where a cell has no score."""
+    table = cells.pivot(index=CANDIDATE, columns="seed", values=metric).astype(float)
+    return table.reindex(pd.MultiIndex.from_frame(cells[CANDIDATE].drop_duplicates()))
+
+
+def best(
+    scores: pd.DataFrame, methods: Sequence[str], k: MinorityRows, metric: str = "g_mean"
+) -> pd.DataFrame:
+    """Return, for each dataset, the (method, classifier) with the best mean, and its spread.
+
+    `complete` is false where any candidate lacks a seed, as that one might have been the best.
+    """
+    table = by_seed(select(scores, methods, k), metric)
+    means = pd.DataFrame(
+        {"mean": table.mean(axis=1), "sd": table.std(axis=1), "whole": table.notna().all(axis=1)}
+    ).reset_index()
+    means["complete"] = means.groupby("dataset")["whole"].transform("all")
+    ranked = means.sort_values(["whole", "mean"], ascending=[False, lower_wins(metric)])
+    winners = ranked.drop_duplicates("dataset").set_index("dataset")
+    return winners.reindex(means["dataset"].unique()).drop(columns="whole")
+
+
+def lower_wins(metric: str) -> bool:
+    return metric == "brier"
+
+
+def resampled_best(
+    scores: pd.DataFrame, methods: Sequence[str], k: MinorityRows, metric: str = "g_mean"
+) -> pd.DataFrame:
+    """Return each dataset's best mean (columns) as observed (row 0) and with seeds resampled.
+
+    The winner is picked anew in each row. Every call resamples alike, so differences are paired.
+    """
+    table = by_seed(select(scores, methods, k), metric)
+    means = pd.DataFrame(table.to_numpy() @ seed_weights(table.shape[1]), index=table.index)
+    by_dataset = means.groupby("dataset", sort=False)
+    return (by_dataset.min(skipna=False) if lower_wins(metric) else by_dataset.max(skipna=False)).T
+
+
+def seed_weights(seeds: int) -> np.ndarray:
+    """Return weights of shape (seeds, 1 + RESAMPLES): equal ones, then the bootstrap's."""
+    if not seeds:
+        return np.empty((0, 1 + RESAMPLES))
+    counts = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES)
+    return np.vstack([np.ones(seeds), counts]).T / seeds

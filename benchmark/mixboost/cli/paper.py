@@ -1,0 +1,146 @@
+"""Commands that reproduce the paper."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from mixboost.cli.options import Classifiers, Datasets, Ks, Metric, Preset, Seeds
+from mixboost.defaults import SEEDS
+
+if TYPE_CHECKING:
+    from mixboost.experiment.runner import Runner
+    from mixboost.paper.study import Study
+
+
+def study_of(
+    datasets: list[str] | None,
+    seeds: int,
+    classifiers: list[str] | None = None,
+    preset: str = "protocol",
+) -> "Study":
+    from mixboost.experiment.request import tasks_at_hand
+    from mixboost.paper import readings
+    from mixboost.paper.study import PAPER_CLASSIFIERS, Study
+
+    reading = readings.preset(preset)
+    return Study(tasks_at_hand(datasets), range(seeds), classifiers or PAPER_CLASSIFIERS, reading)
+
+
+def table(
+    runner: "Runner",
+    number: Annotated[int, Argument(min=1, max=8, help="1 to 8.")],
+    datasets: Datasets = None,
+    classifiers: Classifiers = None,
+    minority_rows: Ks = None,
+    metric: Metric = None,
+    seeds: Seeds = SEEDS,
+    preset: Preset = "protocol",
+) -> None:
+    """Compute one of the paper's tables, beside the published values."""
+    from mixboost.experiment.request import metric_named, minority_rows_of
+    from mixboost.paper.study import fill
+    from mixboost.paper.table1 import table1
+    from mixboost.paper.tables import TABLES
+    from mixboost.report.table import write_scores
+
+    ks, metric = minority_rows_of(minority_rows), metric and metric_named(metric)
+    study = study_of(datasets, seeds, classifiers, preset)
+    for k in ks if number > 1 else ks[:1]:
+        if number == 1:
+            shown = table1(study, ks) if minority_rows else table1(study)
+        else:
+            chosen = TABLES[number].varied(k, metric)
+            scores = fill(runner, chosen.grids(study))
+            shown = chosen.view(scores, study)
+            shown.name += f"-k{k}" * (len(ks) > 1)
+            write_scores(scores, runner.out / f"{shown.name}.scores.csv")
+        shown.write(runner.out)
+        shown.show()
+        print(f"Wrote {runner.out / shown.name}.md, .csv and .tex.")
+
+
+def figure(
+    runner: "Runner",
+    number: Annotated[int, Argument(min=5, max=7, help="5, 6 or 7.")],
+    datasets: Datasets = None,
+    classifiers: Classifiers = None,
+    seeds: Seeds = SEEDS,
+    preset: Preset = "protocol",
+) -> None:
+    """Draw one of the paper's result figures."""
+    from mixboost.paper import significance as test
+    from mixboost.paper.curves import CURVES
+    from mixboost.paper.study import fill
+    from mixboost.report.table import write_scores
+
+    study = study_of(datasets, seeds, classifiers, preset)
+    if number == 5:
+        scores = fill(runner, test.grids(study))
+        found = test.tests(scores, study)
+        drawn, shown = test.figure5(found, study), test.table(found, study)
+        shown.write(runner.out)
+        shown.show()
+    else:
+        scores = fill(runner, CURVES[number].grids(study))
+        drawn = CURVES[number].view(scores, study)
+    drawn.write(runner.out)
+    write_scores(scores, runner.out / f"{drawn.name}.scores.csv")
+    print(f"{drawn.caption}\nWrote {runner.out / drawn.name}.png and .pdf.")
+
+
+def significance(
+    runner: "Runner",
+    datasets: Datasets = None,
+    classifiers: Classifiers = None,
+    seeds: Seeds = SEEDS,
+    preset: Preset = "protocol",
+) -> None:
+    """Test SWIM against MixBoost at k = 4, 7 and 10; draw Figure 5."""
+    figure(runner, 5, datasets, classifiers, seeds, preset)
+
+
+def paper(
+    runner: "Runner",
+    datasets: Datasets = None,
+    classifiers: Classifiers = None,
+    seeds: Seeds = SEEDS,
+    preset: Preset = "protocol",
+) -> None:
+    """Make every table and figure, judge the claims, write the report."""
+    from mixboost.paper import whole
+    from mixboost.paper.study import fill
+
+    study = study_of(datasets, seeds, classifiers, preset)
+    scores = fill(runner, whole.grids(study))
+    verdict, claims = whole.write_paper(scores, study, runner.out, runner.provenance)
+    claims.show()
+    print(*verdict, f"Wrote {runner.out / 'report.html'}, and each table and figure.", sep="\n")
+
+
+def readings(
+    runner: "Runner",
+    datasets: Datasets = None,
+    seeds: Seeds = 5,
+    fresh_seeds: Annotated[int, Option(min=0, metavar="N", help="To confirm the best.")] = 10,
+) -> None:
+    """Try other readings of what the paper leaves open."""
+    from mixboost.paper.screening import screen
+
+    for shown in screen(runner, study_of(datasets, seeds), fresh_seeds):
+        shown.write(runner.out)
+        shown.show()
+
+
+def check(runner: "Runner", datasets: Datasets = None, seeds: Seeds = 2) -> None:
+    """Hold recomputed scores against the reference; --seeds 30 does all."""
+    from mixboost.experiment.store import Store
+    from mixboost.paper import check as regression
+
+    with tempfile.TemporaryDirectory() as empty:
+        runner.store = Store(Path(empty), warn=print)
+        covered, problems = regression.check(runner, study_of(datasets, seeds))
+    print(*covered, *problems, f"The check {'FAILED' if problems else 'passed'}.", sep="\n")
+    if problems:
+        raise Exit(1)

@@ -1,0 +1,7 @@
+"""Defaults that the command line shows, kept where reading them imports nothing heavy."""
+
+from pathlib import Path
+
+OUT = Path("results/run")
+SEEDS = 30
+TIME_LIMIT = 900.0

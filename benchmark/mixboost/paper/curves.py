@@ -1,0 +1,60 @@
+"""Figures 6 and 7: MixBoost's g-mean against the number of hybrids and of minority rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from mixboost.analysis.summary import Estimate, resampled_best
+from mixboost.errors import MixboostError
+from mixboost.experiment.grid import Grid
+from mixboost.paper.study import ABLATION_TASKS, ALL_K, Study
+from mixboost.report import plots
+from mixboost.report.figure import Picture, picture
+
+RATIOS = (0.5, 1, 2, 3, 5)
+
+
+@dataclass(frozen=True)
+class Curve:
+    number: int
+    x_label: str
+    points: Mapping[float, tuple[str, int]]  # x: (method, k)
+
+    def grids(self, study: Study) -> list[Grid]:
+        return [study.grid([method], [k], ABLATION_TASKS) for method, k in self.points.values()]
+
+    def draws(self, scores: pd.DataFrame, study: Study) -> dict[float, pd.DataFrame]:
+        datasets = [task.id for task in study.subset(ABLATION_TASKS)]
+        return {
+            x: resampled_best(scores, [method], k).reindex(columns=datasets)
+            for x, (method, k) in self.points.items()
+        }
+
+    def view(self, scores: pd.DataFrame, study: Study) -> Picture:
+        draws = self.draws(scores, study).values()
+        lines = {
+            task.title: [Estimate.of(point[task.id].to_numpy()) for point in draws]
+            for task in study.subset(ABLATION_TASKS)
+        }
+        if not lines:
+            raise MixboostError(f"Figure {self.number} needs one of {', '.join(ABLATION_TASKS)}.")
+        caption = (
+            f"Figure {self.number}. MixBoost (EW) with its best classifier at each point "
+            f"({study.setting}). Bands are 95% intervals from resampling the seeds."
+        )
+        return picture(
+            f"figure{self.number}",
+            " ".join([caption, *study.missing_notes(ABLATION_TASKS)]),
+            lambda: plots.curves(list(self.points), lines, self.x_label, "g-mean"),
+        )
+
+
+CURVES = {
+    6: Curve(
+        6,
+        "Hybrids added, as a multiple of the training rows n",
+        {r: ("mixboost-ew" if r == 1 else f"mixboost-ew[ratio={r}]", 4) for r in RATIOS},
+    ),
+    7: Curve(7, "Minority rows in training, k", {k: ("mixboost-ew", k) for k in ALL_K}),
+}

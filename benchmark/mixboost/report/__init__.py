@@ -1,0 +1,1 @@
+"""Tables, figures and the HTML page, from data that is ready to show."""

@@ -1,0 +1,53 @@
+"""The style of every figure, and saving one as PNG and PDF."""
+
+import io
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from mixboost.files import write_atomically
+
+
+# Okabe and Ito's palette, which stays distinct under colour blindness; markers repeat the message.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+MARKERS = ["o", "s", "^", "D", "v", "P", "X"]
+STYLE: dict = {
+    "font.size": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of its files
+    caption: str
+    png: bytes
+    pdf: bytes
+
+    def write(self, folder: Path) -> None:
+        write_atomically(folder / f"{self.name}.png", self.png)
+        write_atomically(folder / f"{self.name}.pdf", self.pdf)
+
+
+def picture(name: str, caption: str, draw: Callable[[], Figure]) -> Picture:
+    """Draw a figure in the project's style and render it."""
+    png, pdf = io.BytesIO(), io.BytesIO()
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # from a name in another script
+        figure = draw()
+        figure.savefig(png, format="png", dpi=200)
+        figure.set_layout_engine("none")  # laid out once is enough
+        figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
+    return Picture(name, caption, png.getvalue(), pdf.getvalue())
+
+
+def canvas(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")

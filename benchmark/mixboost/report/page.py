@@ -1,0 +1,44 @@
+"""One self-contained HTML page."""
+
+import base64
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+
+from mixboost.files import write_atomically
+from mixboost.report.figure import Picture
+from mixboost.report.table import Table
+
+Block = str | Table | Picture
+
+
+def write_page(
+    folder: Path,
+    title: str,
+    verdict: Sequence[str],
+    sections: Mapping[str, Sequence[Block]],
+    origins: Iterable[str],
+) -> Path:
+    """Write report.html, and each table and figure as files of its own.
+
+    `origins` holds the provenance of the scores, as the store keeps it.
+    """
+    for blocks in sections.values():
+        for block in blocks:
+            if not isinstance(block, str):
+                block.write(folder)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    html = environment.get_template("page.html").render(
+        title=title,
+        verdict=verdict,
+        sections=sections,
+        origins=[json.loads(origin) for origin in sorted(origins)],
+    )
+    return write_atomically(folder / "report.html", html)
