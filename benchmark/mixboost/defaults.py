@@ -4,4 +4,5 @@ from pathlib import Path
 
 OUT = Path("results/run")
 SEEDS = 30
+QUICK_SEEDS = 3
 TIME_LIMIT = 900.0

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from mixboost.cli.options import Classifiers, Datasets, Ks, Metric, MinorityLabel, Seeds, Target
-from mixboost.defaults import SEEDS
+from mixboost.defaults import QUICK_SEEDS, SEEDS
 
 if TYPE_CHECKING:
     from mixboost.experiment.runner import Runner
 
 METHOD_HELP = "An id, file.py:Name or package.module:Name, with parameters as in swim[alpha=0.5]."
-QUICK_SEEDS = 3
 
 
 def run(
@@ -35,7 +34,7 @@ def run(
     grid = grid_of(datasets, methods, classifiers, minority_rows, seeds, target, minority_label)
     scores = run_grid(runner, grid)
     for k in grid.minority_rows:
-        means_table(scores, k, "g_mean", "").show()
+        means_table(scores, k, "g_mean").show()
     print(f"Wrote {len(scores):,} cells to {runner.out / 'scores.csv'}.")
 
 
@@ -71,10 +70,9 @@ def compare(
     minority_label: MinorityLabel = None,
 ) -> None:
     """Find out whether a method beats the others; write the report."""
-    from mixboost.comparison.api import compare_grid, grid_of
+    from mixboost.comparison.api import compare_grid, grid_of, scope
 
-    datasets = datasets or (["packaged"] if quick else None)
-    seeds = seeds or (QUICK_SEEDS if quick else SEEDS)
+    datasets, seeds = scope(datasets, seeds, quick)
     grid = grid_of(datasets, methods, classifiers, minority_rows, seeds, target, minority_label)
     found = compare_grid(runner, grid, rivals, metric or "g_mean", best_classifier)
     for shown in found.headline_tables:

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
+
+import numpy as np
 
 from mixboost.data.task import Task
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL, MinorityRows, Protocol
@@ -66,6 +68,15 @@ def series_of(grid: Grid, whole: set[str]) -> Iterator[Series]:
 def training_rows(task: Task, k: MinorityRows) -> int:
     minority = int(task.y.sum())
     return (len(task.y) - minority) // 2 + (minority // 2 if k == "all" else k)
+
+
+def trimmed(task: Task, k: MinorityRows, rows_per_class: int) -> Task:
+    """Return the task, or a part of it that still supplies k, if it is large."""
+    most = max(rows_per_class, 0 if k == "all" else 2 * k)
+    if len(task.y) <= 2 * most:
+        return task
+    kept = np.sort(np.hstack([np.flatnonzero(task.y == label)[:most] for label in (0, 1)]))
+    return replace(task, X=task.X[kept], y=task.y[kept])
 
 
 def why_no_split(task: Task, k: MinorityRows) -> str:

@@ -35,10 +35,6 @@ class LocalPool:
         for supervisor in reversed(self.supervisors):
             self.idle.put(supervisor)
 
-    def warm_up(self) -> None:
-        for supervisor in self.supervisors:
-            supervisor.start()
-
     def run(self, units: Sequence[Unit], time_limit: float, emit: Emit) -> None:
         def work(unit: Unit) -> None:
             supervisor = self.idle.get()

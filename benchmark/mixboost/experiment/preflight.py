@@ -1,19 +1,18 @@
 """Try a method or classifier on a little data before the long run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
-from mixboost.experiment.grid import Series
+from mixboost.experiment.grid import Series, trimmed
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL
 from mixboost.experiment.specs import Spec
 from mixboost.experiment.store import BROKEN, METRICS
 from mixboost.experiment.unit import Cell, Row, Unit
 
-MOST_ROWS_PER_CLASS = 600
+MOST_ROWS_PER_CLASS = 1000
 TIME_LIMIT = 120
 
 Compute = Callable[[Unit], dict[int, Row]]
@@ -34,11 +33,7 @@ def inspect(specs: Sequence[Spec], compute: Compute) -> list[Row]:
 def check(spec: Spec, candidates: Sequence[Series], compute: Compute) -> str:
     """Run the smallest cell that uses `spec` twice; return what went wrong, if anything did."""
     series = min(candidates, key=lambda s: (np.inf if s.k == "all" else s.k, s.task.X.size))
-    most = max(MOST_ROWS_PER_CLASS, 0 if series.k == "all" else 2 * series.k)
-    task = series.task
-    kept = np.sort(np.hstack([np.flatnonzero(task.y == label)[:most] for label in (0, 1)]))
-    if len(task.y) > 4 * most:
-        task = replace(task, X=task.X[kept], y=task.y[kept])
+    task = trimmed(series.task, series.k, MOST_ROWS_PER_CLASS)
     unit = Unit(task, series.k, 0, DEFAULT_PROTOCOL, [series.cell])
     place = f"{spec.label} failed its check on {task.id} with {series.k} minority rows"
 

@@ -1,9 +1,11 @@
 """Where a score came from."""
 
 import datetime
+import hashlib
 import platform
 from functools import cache
 
+from mixboost.experiment.registry import CLASSIFIERS, METHODS
 from mixboost.experiment.sources import COMPUTING_LIBRARIES, version_of
 from mixboost.experiment.specs import builtin_code
 
@@ -12,9 +14,16 @@ HARNESS_MODULE = "mixboost.experiment.cells"
 
 @cache
 def software() -> dict[str, str]:
-    """What must be the same on two machines for their scores to share a key."""
     libraries = {names[0]: version_of(module) for module, names in COMPUTING_LIBRARIES.items()}
     return {"harness": builtin_code(HARNESS_MODULE).fingerprint[:16]} | libraries
+
+
+@cache
+def installation() -> dict[str, str]:
+    """What must be the same on two machines for their scores to share a key."""
+    builtins = [*METHODS.values(), *CLASSIFIERS.values()]
+    codes = "".join(builtin_code(each.target.partition(":")[0]).fingerprint for each in builtins)
+    return software() | {"methods": hashlib.sha256(codes.encode()).hexdigest()[:16]}
 
 
 def provenance() -> dict[str, str]:

@@ -52,6 +52,7 @@ class Runner:
         self.largest_table_bytes = 0
         self.kinds: dict[str, Row] = {}
         self.checked: set[str] = set()
+        self.announced: set[tuple[str, str]] = set()
         self.broken: list[Row] = []
         self.provenance: set[str] = set()
 
@@ -66,17 +67,24 @@ class Runner:
         elif self.broken:
             say(describe_broken(self.broken))
 
-    def run(self, *grids: Grid) -> list[pd.DataFrame]:
-        """Return each grid's long table, computing only what the store lacks."""
+    def run(self, *grids: Grid, strict: bool = False) -> list[pd.DataFrame]:
+        """Return each grid's long table, computing only what the store lacks.
+
+        A plug-in that fails its check is reported at once; if `strict`, that ends the run.
+        """
         plans = [self.plan(grid) for grid in grids]
         tables = [cell_table(plan, grid.seeds) for plan, grid in zip(plans, grids, strict=True)]
         stored = self.store.read()
         units = missing_units(grids, plans, tables, stored)
-        for skipped in dict.fromkeys((s.task.id, s.skipped) for p in plans for s in p if s.skipped):
-            say("Skipped on {}: {}.".format(*skipped))
+        for skip in dict.fromkeys((s.task.id, s.skipped) for p in plans for s in p if s.skipped):
+            if skip not in self.announced:
+                self.announced.add(skip)
+                say("Skipping cells of {}: {}.".format(*skip))
         if units:
             for problem in self.check(grids, plans, units):
-                say(problem)
+                if strict:
+                    raise MixboostError(problem)
+                say(f"{problem}\nGoing on, as other cells may work. Ctrl-C stops the run.")
             broken = self._fill(units, {s.cell.key: s for plan in plans for s in plan})
             self.broken += broken
             stored = pd.concat([self.store.read(), as_frame(broken)], ignore_index=True)
@@ -102,12 +110,12 @@ class Runner:
         return method.builtin.whole if method.builtin else self.kinds[method.fingerprint]["whole"]
 
     def check(
-        self, grids: Sequence[Grid], plans: Sequence[list[Series]], units: list[Unit] | None = None
+        self, grids: Sequence[Grid], plans: Sequence[list[Series]], units: list[Unit]
     ) -> Iterator[str]:
         """Check once each plug-in that has work to do, and yield what is wrong with it."""
-        needed = {cell.key for unit in units or [] for cell in unit.cells}
+        needed = {cell.key for unit in units for cell in unit.cells}
         for grid, plan in zip(grids, plans, strict=True):
-            pending = [s for s in plan if not s.skipped and (units is None or s.cell.key in needed)]
+            pending = [s for s in plan if s.cell.key in needed]
             for spec in (*grid.methods, *grid.classifiers):
                 trusted = spec.builtin and spec.label == spec.name
                 uses = [] if trusted else [series for series in pending if spec in series.cell]

@@ -51,10 +51,13 @@ class Steps:
 
         def compute(classifier: Plugin | None) -> Row:
             if not method.is_sampler:
+                if purpose == "show":
+                    return {"status": "ok"}
                 return {"status": "ok"} | evaluation.score_model(method, classifier)
             training = shared or evaluation.resample(method, classifier)
             if purpose == "show":
-                return {"status": "ok", "X": training.X, "y": training.y, "split": evaluation.split}
+                original = evaluation.original[:2]
+                return {"status": "ok", "X": training.X, "y": training.y, "original": original}
             assert classifier is not None
             row = evaluation.score(training, classifier)
             idle = row.pop("unchanged") and spec.name != "none"

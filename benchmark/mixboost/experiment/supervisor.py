@@ -30,7 +30,7 @@ class Process:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=os.environ | ENVIRONMENT,
-            start_new_session=True,  # Ctrl-C goes to the parent, which stops the workers
+            process_group=0,  # Ctrl-C goes to the parent, which stops the workers
         )
         self.answers: queue.SimpleQueue[Starting | Finished | None] = queue.SimpleQueue()
         self.last_lines: deque[bytes] = deque(maxlen=1)

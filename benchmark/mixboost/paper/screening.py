@@ -105,7 +105,7 @@ def ceiling(runner: Runner, study: Study) -> Table:
     body.append(["Mean", f"{means.iloc[0]:.3f}", "", f"{means.iloc[1]:.3f}"])
     notes = [
         "The best of a balanced random forest, a class-weighted SVM and class-weighted logistic "
-        "regression, given every minority row of the training half. It is a yardstick, not a bound.",
+        "regression, given every minority row of the training half. A yardstick, not a bound.",
         "Bold: the published score, from four minority rows, is higher.",
     ]
     header = ["Dataset", "Ceiling", "By", "Published MixBoost"]

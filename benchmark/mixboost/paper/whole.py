@@ -8,11 +8,11 @@ import pandas as pd
 from mixboost.experiment import registry
 from mixboost.experiment.grid import Grid
 from mixboost.paper import claims, significance
-from mixboost.paper.curves import CURVES
+from mixboost.paper.curves import CURVES, Curve
 from mixboost.paper.published import TOLERANCE
 from mixboost.paper.study import ALL_K, Study
 from mixboost.paper.table1 import table1
-from mixboost.paper.tables import TABLES, column_totals
+from mixboost.paper.tables import TABLES, PaperTable, column_totals
 from mixboost.report import plots
 from mixboost.report.figure import Picture, picture
 from mixboost.report.page import Block, write_page
@@ -27,7 +27,7 @@ LIMITS = (
 
 
 def grids(study: Study) -> list[Grid]:
-    views = [*TABLES.values(), *CURVES.values()]
+    views: list[PaperTable | Curve] = [*TABLES.values(), *CURVES.values()]
     full = study.grid(list(registry.PAPER_METHODS), ALL_K)
     return [full, *(grid for view in views for grid in view.grids(study))]
 

@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 
 from mixboost.files import write_atomically
 
-
 # Okabe and Ito's palette, which stays distinct under colour blindness; markers repeat the message.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X"]

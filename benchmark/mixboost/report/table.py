@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import rich.table
@@ -33,7 +33,7 @@ class Table:
     name: str  # of its files
     title: str
     header: Sequence[str]
-    body: Sequence[Sequence[Entry | str]]
+    body: Sequence[Sequence[Any]]  # of Entry or plain text
     data: pd.DataFrame  # the same, unrounded, for the CSV
     notes: list[str] = field(default_factory=list)
 

@@ -1,0 +1,1 @@
+"""Score methods of the user's choice, and set them against every rival."""

@@ -1,0 +1,134 @@
+"""From a comparison's scores to its verdict, tables and figures."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from mixboost.analysis.significance import CONVINCING, FEWEST_DATASETS
+from mixboost.analysis.standings import Standings, standings
+from mixboost.analysis.summary import FEWEST_SEEDS
+from mixboost.comparison import tables
+from mixboost.experiment.grid import Grid, trimmed
+from mixboost.experiment.protocol import MinorityRows
+from mixboost.experiment.runner import Runner
+from mixboost.experiment.specs import Spec
+from mixboost.experiment.unit import Cell, Unit
+from mixboost.paper.study import METRIC_NAMES
+from mixboost.report import method_plots
+from mixboost.report.figure import Picture, picture
+from mixboost.report.page import Block
+from mixboost.report.table import Table
+
+MOST_PANELS = 16
+MOST_ROWS_DRAWN = 2000  # of each class
+PAIRING = {
+    False: "Each method's score is its mean over the same classifiers, on the same splits. A "
+    "method that is a classifier itself has one score, and that is set against those means.",
+    True: "Each method has its best classifier on each dataset, picked on test scores as in the "
+    "paper. That flatters whoever has more candidates.",
+}
+
+
+@dataclass
+class Findings:
+    verdict: list[str] = field(default_factory=list)
+    sections: dict[str, list[Block]] = field(default_factory=dict)
+    headline_tables: list[Table] = field(default_factory=list)
+    leaderboards: list[pd.DataFrame] = field(default_factory=list)
+
+
+def findings(
+    runner: Runner,
+    grid: Grid,
+    rivals: Sequence[Spec],
+    scores: pd.DataFrame,
+    metric: str,
+    best_classifier: bool,
+) -> Findings:
+    result = Findings()
+    newcomers = [method.label for method in grid.methods]
+    for k, cells in scores.groupby("minority_rows", sort=False):
+        if cells["status"].eq("skipped").all() and scores["status"].ne("skipped").any():
+            result.verdict.append(f"k = {k} is skipped: {cells['reason'].iloc[0]}.")
+            continue
+        found = standings(cells, newcomers, metric, best_classifier)
+        sources = {task.id: task.source for task in grid.tasks if task.id in found.means.index}
+        duels = pd.concat(found.head_to_head(newcomer, sources) for newcomer in newcomers)
+        setting = (
+            f"{METRIC_NAMES[metric]} at k = {k}, {len(sources)} dataset(s), {len(grid.seeds)} "
+            f"seed(s), {'best classifier' if best_classifier else 'paired by classifier'}"
+        )
+        board = tables.leaderboard_table(found, newcomers, setting)
+        board.notes.insert(0, PAIRING[best_classifier])
+        headline = [board, tables.head_to_head_table(duels, setting)]
+        blocks: list[Table | Picture] = [
+            *headline,
+            tables.means_table(cells[cells["dataset"].isin(sources)], k, metric),
+            tables.per_dataset_table(found, newcomers, setting),
+            *rank_diagram(found, newcomers),
+            *placement_picture(runner, grid, rivals, k if k == "all" else int(k), sources),
+        ]
+        suffix = f"-k{k}" * (len(grid.minority_rows) > 1)
+        result.sections[f"Results at k = {k}"] = [replace(b, name=b.name + suffix) for b in blocks]
+        result.verdict += verdict(found, duels, k, len(set(sources.values())))
+        result.headline_tables += headline
+        result.leaderboards.append(board.data.assign(minority_rows=k))
+    if len(grid.seeds) < FEWEST_SEEDS:
+        result.verdict.append(f"With {len(grid.seeds)} seed(s) this is only a first look.")
+    return result
+
+
+def verdict(found: Standings, duels: pd.DataFrame, k: str, sources: int) -> Iterator[str]:
+    board = found.leaderboard().set_index("method")
+    for newcomer, own in duels.groupby("method", sort=False):
+        top = own["rival"].iloc[0]
+        yield (
+            f"At k = {k}, {newcomer} is number {board.index.get_loc(newcomer) + 1} of {len(board)} "
+            f"with a mean {METRIC_NAMES[found.metric]} of {board.at[newcomer, 'mean']:.3f}; its "
+            f"best rival is {top} with {board.at[top, 'mean']:.3f}."
+        )
+        if sources >= FEWEST_DATASETS:
+            beaten, ahead = (own["rival"][own[p] > CONVINCING] for p in ("p_better", "p_worse"))
+            yield (
+                f"With a posterior above {CONVINCING}, it beats {len(beaten)} of {len(own)} rivals "
+                f"and loses to {len(ahead)}{': ' * bool(len(ahead))}{', '.join(ahead)}."
+            )
+    if sources < FEWEST_DATASETS:
+        yield (
+            f"Too few datasets to conclude anything in general: {sources} independent, where a "
+            f"test needs at least {FEWEST_DATASETS}. These numbers describe this data alone."
+        )
+    if found.left_out:
+        yield f"Left out for failed or skipped cells (see scores.csv): {', '.join(found.left_out)}."
+
+
+def rank_diagram(found: Standings, newcomers: Sequence[str]) -> Iterator[Picture]:
+    if len(found.means) > 1:
+        yield picture(
+            "critical-difference",
+            f"Mean ranks over {len(found.means)} datasets; lower is better. A bar joins methods "
+            "that Nemenyi's test cannot tell apart at the 5% level.",
+            lambda: method_plots.critical_difference(found.sign * found.means, newcomers),
+        )
+
+
+def placement_picture(
+    runner: Runner, grid: Grid, rivals: Sequence[Spec], k: MinorityRows, datasets: Collection[str]
+) -> Iterator[Picture]:
+    task = min((task for task in grid.tasks if task.id in datasets), key=lambda task: task.X.size)
+    guide = grid.classifiers[0]
+    methods = [m for m in (*grid.methods, *rivals) if not runner.is_whole(m) and m.name != "none"]
+    cells = [Cell(position, method, guide) for position, method in enumerate(methods)]
+    small = trimmed(task, k, MOST_ROWS_DRAWN)
+    rows = runner.compute(Unit(small, k, 0, grid.protocol, cells, purpose="show"))
+    drawn = [(cell.method.label, rows[cell.key]) for cell in cells if "X" in rows[cell.key]]
+    if drawn:
+        X, y = drawn[0][1]["original"]
+        resampled = {label: (row["X"], row["y"]) for label, row in drawn[:MOST_PANELS]}
+        yield picture(
+            "placements",
+            f"Where each sampler puts its rows, on {task.id}{'' if small is task else ' (a part)'} "
+            f"with seed 0. Samplers that ask for a classifier are given {guide.label}.",
+            lambda: method_plots.placements(X, y, resampled),
+        )

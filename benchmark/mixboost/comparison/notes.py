@@ -1,0 +1,38 @@
+"""What a reader must know about the data and the plug-ins, besides the scores."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from mixboost.data.catalogue import Loaded
+from mixboost.data.task import Task
+from mixboost.experiment.grid import OWN, Grid, training_rows
+from mixboost.experiment.request import missing_notes
+from mixboost.experiment.store import SCORED
+
+
+def data_notes(tasks: Sequence[Task]) -> list[str]:
+    missing = missing_notes(tasks) if isinstance(tasks, Loaded) else []
+    return missing + [note for task in tasks for note in task.notes]
+
+
+def row_count_notes(scores: pd.DataFrame, grid: Grid) -> Iterator[str]:
+    """Say where a plug-in added another number of rows than the protocol gives every sampler."""
+    asked = {
+        (task.id, str(k)): training_rows(task, k) for task in grid.tasks for k in grid.minority_rows
+    }
+    plugins = [method.label for method in grid.methods if not method.builtin]
+    cells = scores[scores["method"].isin(plugins) & scores["status"].isin(SCORED)]
+    cells = cells.assign(
+        asked=[asked[each] for each in zip(cells["dataset"], cells["minority_rows"], strict=True)]
+    )
+    for method, own in cells[cells["classifier"] != OWN].groupby("method", sort=False):
+        other = own[own["rows_added"] != own["asked"]]
+        if len(other):
+            first = other.iloc[0]
+            yield (
+                f"{method} added a different number of rows than the protocol's n in "
+                f"{len(other):,} of {len(own):,} cells: on {first['dataset']}, "
+                f"{first['rows_added']:,} instead of {first['asked']:,}. "
+                "A parameter named n_samples is handed that number."
+            )

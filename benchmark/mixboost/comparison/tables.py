@@ -1,0 +1,102 @@
+"""The tables of a comparison."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mixboost.analysis.significance import ROPE
+from mixboost.analysis.standings import Standings
+from mixboost.analysis.summary import by_seed
+from mixboost.experiment.protocol import MinorityRows
+from mixboost.experiment.registry import GROUPS
+from mixboost.paper.study import METRIC_NAMES
+from mixboost.report.table import Entry, Table
+
+KINDS = {name: group for group, methods in GROUPS.items() for name in methods}
+INTERVALS = "Intervals are 95%, from resampling the seeds: they speak of these datasets alone."
+
+
+def leaderboard_table(found: Standings, newcomers: Collection[str], setting: str) -> Table:
+    board = found.leaderboard()
+    board.insert(1, "kind", [kind_of(name, newcomers) for name in board["method"]])
+    body = [
+        [
+            Entry(f"{place}. {row.method}", bold=row.method in newcomers),
+            row.kind,
+            Entry(f"{row.mean:.3f}", bold=row.method in newcomers),
+            interval(row.low, row.high, ".3f"),
+            f"{row.mean_rank:.1f}",
+        ]
+        for place, row in enumerate(board.itertuples(), start=1)
+    ]
+    header = ["Method", "Kind", METRIC_NAMES[found.metric], "Interval", "Mean rank"]
+    return Table("leaderboard", f"Leaderboard: {setting}", header, body, board, [INTERVALS])
+
+
+def kind_of(method: str, newcomers: Collection[str]) -> str:
+    return KINDS.get(method, "new" if method in newcomers else "other")
+
+
+def interval(low: float, high: float, style: str) -> str:
+    return f"[{low:{style}}, {high:{style}}]" if high - low > 1e-12 else "–"
+
+
+def head_to_head_table(duels: pd.DataFrame, setting: str) -> Table:
+    several = duels["method"].nunique() > 1
+    body = [
+        [
+            Entry(row.rival, f"against {row.method}" * several),
+            f"{row.difference:+.3f}",
+            interval(row.low, row.high, "+.3f"),
+            f"{row.wins}/{row.ties}/{row.losses}",
+            *("–" if np.isnan(p) else f"{p:.3f}" for p in (row.p_better, row.p_rope, row.p_worse)),
+        ]
+        for row in duels.itertuples()
+    ]
+    header = ["Rival", "Difference", "Interval", "W/T/L", "P(better)", "P(rope)", "P(worse)"]
+    notes = [
+        f"Differences, wins, ties and losses are the newcomer's; a tie is within {ROPE}.",
+        "Posteriors come from the Bayesian signed-rank test, with the tasks of one source table "
+        "averaged into one row.",
+        INTERVALS,
+    ]
+    title = f"{'Each newcomer' if several else duels['method'].iloc[0]} against each rival"
+    return Table("head-to-head", f"{title}: {setting}", header, body, duels, notes)
+
+
+def means_table(scores: pd.DataFrame, k: MinorityRows, metric: str) -> Table:
+    """Methods by classifiers. A mean that lacks any cell is marked, and never shown bare."""
+    cells = scores[scores["minority_rows"] == str(k)]
+    cells = cells[cells["status"].ne("skipped").groupby(cells["dataset"]).transform("any")]
+    table = by_seed(cells, metric)
+    pairs = pd.DataFrame({"mean": table.mean(axis=1), "scored": table.notna().mean(axis=1)})
+    data = pairs.groupby(["method", "classifier"], sort=False).mean()
+    methods, classifiers = (data.index.unique(level) for level in ("method", "classifier"))
+
+    def entry(method: str, classifier: str) -> Entry:
+        if (method, classifier) not in data.index:
+            return Entry("")
+        mean, scored = data.loc[(method, classifier)]
+        note = f"incomplete: {np.floor(100 * scored):.0f}% scored" * bool(scored < 1)
+        return Entry("–" if np.isnan(mean) else f"{mean:.3f}", note, tone="bad")
+
+    body = [[method, *(entry(method, each) for each in classifiers)] for method in methods]
+    datasets = cells["dataset"].nunique()
+    title = f"Mean {METRIC_NAMES[metric]} by classifier at k = {k}, over {datasets} dataset(s)"
+    return Table("per-classifier", title, ["Method", *classifiers], body, data.reset_index())
+
+
+def per_dataset_table(found: Standings, newcomers: Sequence[str], setting: str) -> Table:
+    means = found.means
+    rivals = found.sign * means.drop(columns=list(newcomers))
+    body = [
+        [
+            str(dataset),
+            *(f"{row[name]:.3f}" for name in newcomers),
+            *(f"{row[top]:.3f} {top}" for top in rivals.loc[dataset].nlargest(1).index),
+        ]
+        for dataset, row in means.iterrows()
+    ]
+    header = ["Dataset", *newcomers, *["Best rival"] * (not rivals.empty)]
+    return Table("per-dataset", f"By dataset: {setting}", header, body, means.reset_index())

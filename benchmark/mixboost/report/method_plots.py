@@ -1,0 +1,94 @@
+"""Plots that compare methods: their ranks, and where they put their rows."""
+
+import math
+import textwrap
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from mixboost.report.figure import COLOURS, canvas
+
+MOST_POINTS = 600
+PANEL_COLUMNS = 4
+LONGEST_TITLE = 26
+BLUE, VERMILION = COLOURS[:2]
+LABELS = LinearSegmentedColormap.from_list("labels", [BLUE, VERMILION])
+
+
+def critical_difference(means: pd.DataFrame, newcomers: Collection[str]) -> Figure:
+    """Draw mean ranks from a frame of datasets by methods in which higher is better."""
+    import scikit_posthocs  # imports seaborn, which is slow
+
+    ranks = means.rank(axis=1, ascending=False).mean()
+    p_values = scikit_posthocs.posthoc_nemenyi_friedman(means.to_numpy())
+    p_values.index = p_values.columns = means.columns
+    figure = canvas(9, 1.6 + 0.17 * len(ranks))
+    scikit_posthocs.critical_difference_diagram(
+        ranks,
+        p_values,
+        ax=figure.subplots(),
+        label_fmt_left="{label} ({rank:.1f}) ",
+        label_fmt_right=" ({rank:.1f}) {label}",
+        color_palette={name: VERMILION if name in newcomers else "0.35" for name in means},
+        elbow_props={"linewidth": 0.8},
+        crossbar_props={"color": BLUE, "linewidth": 2},
+    )
+    return figure
+
+
+def placements(
+    X: np.ndarray, y: np.ndarray, resampled: Mapping[str, tuple[np.ndarray, np.ndarray]]
+) -> Figure:
+    """Draw a panel per sampler, on the line between the class means and the widest axis across."""
+    centre = X[y == 0].mean(axis=0)
+    along = X[y == 1].mean(axis=0) - centre
+    along /= np.linalg.norm(along) or 1
+    sample = X[:: math.ceil(len(X) / MOST_POINTS)] - centre
+    across = np.linalg.svd(sample - np.outer(sample @ along, along), full_matrices=False)[2][0]
+
+    def project(rows: np.ndarray) -> np.ndarray:
+        return ((rows - centre) @ np.column_stack([along, across])).T
+
+    columns = min(PANEL_COLUMNS, len(resampled))
+    rows = math.ceil(len(resampled) / columns)
+    figure = canvas(max(2.4 * columns, 5), 2.2 * rows + 1)
+    panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+    for axes, (name, (new_X, new_y)) in zip(panels, resampled.items(), strict=False):
+        added = added_rows(X, new_X)
+        shown = thin(np.flatnonzero(added))
+        kept = new_X[thin(np.flatnonzero(~added & (new_y < 0.5)))]
+        axes.scatter(*project(kept), s=6, color="0.75", linewidths=0)
+        dots = axes.scatter(
+            *project(new_X[shown]), c=new_y[shown], s=8, vmin=0, vmax=1, cmap=LABELS, linewidths=0
+        )
+        axes.scatter(*project(X[y == 1]), s=40, marker="x", color="black", linewidths=1.2)
+        axes.set_title("\n".join(textwrap.wrap(name, LONGEST_TITLE)), fontsize=10)
+        axes.set(xticks=[], yticks=[])
+    for axes in panels[len(resampled) :]:
+        axes.set_axis_off()
+    figure.colorbar(dots, ax=panels, shrink=0.6, aspect=30, label="Label of an added row")
+    marks = [
+        Line2D([], [], color=c, marker=m, linestyle="") for c, m in (("0.75", "o"), ("k", "x"))
+    ]
+    figure.legend(marks, ["Majority rows", "Minority rows"], loc="outside upper center", ncols=2)
+    figure.supxlabel("From the majority's mean towards the minority's")
+    return figure
+
+
+def added_rows(original: np.ndarray, resampled: np.ndarray) -> np.ndarray:
+    """Mark the rows that are new or further copies, in whatever order the sampler put them."""
+    left = Counter(row.tobytes() for row in original.astype(np.float32))
+    added = []
+    for row in resampled.astype(np.float32):
+        left[row.tobytes()] -= 1
+        added.append(left[row.tobytes()] < 0)
+    return np.array(added)
+
+
+def thin(rows: np.ndarray) -> np.ndarray:
+    return rows[:: max(1, math.ceil(len(rows) / MOST_POINTS))]

@@ -1,0 +1,66 @@
+"""Rewrite results/reference from a full run. Cells already in the store are not computed again."""
+
+import io
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+
+from mixboost.defaults import OUT
+from mixboost.errors import MixboostError
+from mixboost.experiment import registry
+from mixboost.experiment.reference import FOLDER
+from mixboost.experiment.request import tasks_at_hand
+from mixboost.experiment.runner import Runner
+from mixboost.experiment.store import CELL, METRICS, SCORED
+from mixboost.files import write_atomically
+from mixboost.paper import claims, significance, whole
+from mixboost.paper.check import published_verdicts
+from mixboost.paper.curves import CURVES
+from mixboost.paper.study import ALL_K, Study, fill
+from mixboost.paper.tables import TABLES
+
+
+def main(out: Path = OUT) -> None:
+    study = Study(tasks_at_hand("paper"))
+    if notes := study.missing_notes():
+        raise MixboostError(f"The reference needs all 20 tasks, as catalogued. {notes[0]}")
+    every_classifier = replace(study, classifiers=list(registry.CLASSIFIERS))
+    grids = [
+        *whole.grids(study),
+        every_classifier.grid([*registry.PAPER_METHODS, *registry.CONTROLS], [4]),
+        study.grid(list(registry.OURS), ALL_K),
+    ]
+    with Runner(out) as runner:
+        scores = fill(runner, grids).sort_values(CELL[:2] + CELL[3:] + ["seed"])
+    if not scores["status"].isin(SCORED).all():
+        raise MixboostError("Some cells have no score, so the reference is left as it was.")
+
+    scores = scores.drop(columns="seconds").astype(dict.fromkeys(METRICS, "float32"))
+    content = io.BytesIO()
+    scores.to_parquet(content, index=False, compression="zstd", compression_level=19)
+    write_atomically(FOLDER / "scores.parquet", content.getvalue())
+    facts = {
+        "origins": sorted(runner.provenance),
+        "tasks": {task.id: task.content_hash for task in study.tasks},
+    }
+    write_atomically(FOLDER / "provenance.json", json.dumps(facts, indent=2) + "\n")
+    write_atomically(FOLDER / "verdicts.csv", published_verdicts(scores).to_csv(index=False))
+
+    tests = significance.tests(scores, study)
+    table2 = TABLES[2].view(scores, study)
+    for table in (table2, significance.table(tests, study), claims.table(scores, study, tests)):
+        write_atomically(FOLDER / f"{table.name}.md", table.markdown())
+    pictures = [curve.view(scores, study) for curve in CURVES.values()]
+    for picture in (
+        *pictures,
+        significance.figure5(tests, study),
+        whole.agreement(table2.data, study),
+    ):
+        write_atomically(FOLDER / f"{picture.name}.png", picture.png)
+    print(f"Wrote {len(scores):,} cells to {FOLDER.resolve()}.")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,49 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from hypothesis import settings
+
+from mixboost.experiment.environment import ENVIRONMENT
+
+os.environ |= ENVIRONMENT | {"MIXBOOST_OFFLINE": "1"}
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """Work in an empty folder, as a user would."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def write(here):
+    def write_file(name, text):
+        path = here / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(textwrap.dedent(text))
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def cli(here):
+    """Run the real command, and check its exit code."""
+
+    def run(*arguments, code=0, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "mixboost", *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            timeout=600,
+            **options,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    return run
