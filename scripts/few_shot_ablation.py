@@ -28,9 +28,9 @@ SPLITS = 20  # of each source table, at each k
 SYNTHETIC_TABLES = 300  # at each k
 TESTED = 150  # test rows of each class, at most
 GROUPS = {
-    "the whitened views (first five)": VIEWS[:5],
-    "the column views (last six)": VIEWS[5:],
-    "the views that ignore the minority": ("isolation", "mahalanobis", "radius", "tails"),
+    "direction, kernel and nearness": VIEWS[:3],
+    "sparse, profile and likeness": VIEWS[3:6],
+    "isolation and radius": VIEWS[6:],
 }
 
 

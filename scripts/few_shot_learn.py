@@ -7,7 +7,7 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
-from few_shot_synthetic import log_uniform, synthetic_split
+from few_shot_synthetic import log_uniform, some, synthetic_split
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
@@ -16,23 +16,33 @@ from mixboost.classifiers.few_shot import MAJORITY_ROWS, combine
 from mixboost.classifiers.few_shot_views import Views
 
 TABLES = 12_000
+TINY_TABLES = 500  # with fewer than ten majority rows
+EASY_TABLES = 1_000  # with the minority moved far away in some columns
 TESTED = 48  # test rows of each class in each table
 MINORITY_ROWS = (1, 2, 2, 3, 3, 4, 4, 4, 4, 5, 7, 7, 10, 10, 20, None)  # None: 20 to 150
 IS_MINORITY = np.repeat([0.0, 1.0], TESTED)
 HIDDEN_UNITS, STEPS, BATCH, RATE, DECAY = 16, 8_000, 128, 0.01, 1e-3
 
 
-def lessons(tables=TABLES):
-    """Return each table's context, and the views of its test rows."""
-    contexts, scores = [], []
-    for table in range(tables):
-        rng = np.random.default_rng([0, table])
-        k = MINORITY_ROWS[table % len(MINORITY_ROWS)] or int(log_uniform(rng, 20, 150))
-        n = log_uniform(rng, 10, 80) if rng.random() < 0.1 else log_uniform(rng, 80, MAJORITY_ROWS)
-        majority, minority, X_test = synthetic_split(rng, max(int(n), k), k, TESTED)
-        views = Views(majority, minority)
-        contexts.append(views.context)
-        scores.append(views(X_test))
+def lesson(table):
+    """Return one table's context, and the views of its test rows."""
+    rng = np.random.default_rng([0, table])
+    k = MINORITY_ROWS[table % len(MINORITY_ROWS)] or int(log_uniform(rng, 20, 150))
+    n = log_uniform(rng, 10, 80) if rng.random() < 0.1 else log_uniform(rng, 80, MAJORITY_ROWS)
+    if TABLES <= table < TABLES + TINY_TABLES:
+        n = log_uniform(rng, 1, 10)
+        k = min(k, int(n))
+    majority, minority, X_test = synthetic_split(rng, max(int(n), k), k, TESTED)
+    if table >= TABLES + TINY_TABLES:
+        d = majority.shape[1]
+        gap = log_uniform(rng, 3, 30) * rng.normal(size=d) * some(rng, d) * X_test.std(axis=0)
+        minority, X_test = minority + gap, X_test + np.outer(IS_MINORITY, gap)
+    views = Views(majority, minority)
+    return views.context, views(X_test)
+
+
+def lessons():
+    contexts, scores = zip(*map(lesson, range(TABLES + TINY_TABLES + EASY_TABLES)), strict=True)
     return np.array(contexts), np.array(scores)
 
 

@@ -48,6 +48,7 @@ def main(out: Path = OUT) -> None:
     write_atomically(FOLDER / "provenance.json", json.dumps(facts, indent=2) + "\n")
     write_atomically(FOLDER / "verdicts.csv", published_verdicts(scores).to_csv(index=False))
 
+    scores = scores[scores["classifier"].isin(study.classifiers)]
     tests = significance.tests(scores, study)
     table2 = TABLES[2].view(scores, study)
     for table in (table2, significance.table(tests, study), claims.table(scores, study, tests)):

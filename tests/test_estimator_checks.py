@@ -23,8 +23,7 @@ MLP_EXCEPTIONS = {
     "check_sample_weight_equivalence_on_dense_data": "float32 sums in another order",
 }
 SAMPLER_EXCEPTIONS = {
-    "check_target_type": "a two-dimensional y is refused in scikit-learn's words",
-    "check_samplers_multiclass_ova": "two classes only",
+    "check_samplers_multiclass_ova": "one-hot labels are for more than two classes",
     "check_samplers_pandas_sparse": "new rows are dense",
 }
 

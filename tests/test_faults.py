@@ -1,6 +1,6 @@
 """Each fault is caused for real, and the rerun must end as an undisturbed run does."""
 
-import resource
+import os
 import shutil
 import signal
 import socket
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from pathlib import Path
 
 import distributed
 import pandas as pd
@@ -62,10 +63,10 @@ class Scene:
         rows = "".join(f"{i * 7 % 13},{i * i % 17 + i % 5},{int(i % 5 == 4)}\n" for i in range(90))
         (folder / "own.csv").write_text("a,b,label\n" + rows)
 
-    def spawn(self, *command, **options):
+    def spawn(self, *command, inside=(), **options):
         options = {"cwd": self.folder, "stdout": subprocess.DEVNULL} | options
         self.started.append(
-            subprocess.Popen([sys.executable, "-m", *command], text=True, **options)
+            subprocess.Popen([*inside, sys.executable, "-m", *command], text=True, **options)
         )
         return self.started[-1]
 
@@ -172,15 +173,20 @@ def test_a_plugin_that_exits_or_hangs_is_named_with_one_job(write, body, status,
     assert reason in broken["reason"].item()
 
 
+@pytest.mark.skipif(os.system("unshare -rm true 2>/dev/null") != 0, reason="cannot mount a disk")
 def test_a_full_disk_loses_nothing_stored(scene, undisturbed):
     scene.finish(scene.start("--seeds", "2"))
     before = scene.parts()
 
-    # The kernel refuses these writes partway through a file, as it does on a full disk.
-    run = scene.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
+    # On a small disk that only this run can see; what the run leaves there is copied back.
+    script = """mv out kept; mkdir out; mount -t tmpfs -o size=256k small out; cp -a kept/. out
+        cat /dev/zero >out/filler; "$@"; code=$?; rm -r out/filler kept; cp -a out kept
+        exit $code"""
+    run = scene.start(inside=["unshare", "-rm", "sh", "-c", script, "sh"])
     said = run.communicate(timeout=120)[1]
+    (scene.folder / "kept").replace(scene.folder / "out")
     assert run.returncode == 2
-    assert "Cannot write to out/store" in said
+    assert "Cannot write to out/store: No space left on device" in said
     assert sorted((scene.folder / "out/store").iterdir()) == before
     assert scene.finish().equals(undisturbed)
     assert scene.cells_computed() == 4 * (SEEDS - 2)
@@ -245,3 +251,9 @@ def test_a_dask_run_equals_the_local_one_though_a_worker_is_killed(
             )
         )
     )
+
+
+def test_a_store_of_the_first_format_opens_whole():
+    rows = store.Store(Path(__file__).parent / "stores/format-1", pytest.fail).read()
+    assert rows["seed"].tolist() == [0, 1]
+    assert rows[[*store.OUTCOME, "provenance"]].drop(columns="reason").notna().all(axis=None)

@@ -12,19 +12,8 @@ from scipy.special import expit
 
 from mixboost.classifiers.few_shot_geometry import Points, Scales, Whitener, soften
 
-VIEWS = (
-    "direction",
-    "kernel",
-    "isolation",
-    "mahalanobis",
-    "nearness",
-    "radius",
-    "tails",
-    "sparse",
-    "profile",
-    "likeness",
-    "broad likeness",
-)
+VIEWS = ("direction", "kernel", "nearness", "sparse", "profile", "likeness", "isolation", "radius")
+IGNORES_MINORITY = np.isin(VIEWS, ["isolation", "radius"])
 FOLDS = 8
 NEIGHBOURS = 5
 LANDMARKS = 400  # majority rows in the kernel view, whose cost is cubic in them
@@ -105,11 +94,9 @@ class Columns:
         evidence = (shift**2 * sizes**2 / (sizes + 0.5) - np.log1p(2 * sizes)) / 2
         self.sparse_shift = shift * expit(evidence - 2)
 
-        self.usual = (
-            np.array([b.mean(axis=1, keepdims=True) for b in self._bumps(ranks[:n])]) + 0.02
-        )
+        self.usual = np.array([bump.mean(axis=0) for bump in self._bumps(ranks[:n])]) + 0.02
         # A column is relevant if the minority rows predict one another's values in it.
-        lifts = np.array([b[0] for b in self._bumps(self.minority)]) / self.usual[:, 0]
+        lifts = np.array(list(self._bumps(self.minority))) / self.usual[:, None]
         lifts[np.diag_indices(len(lifts))] = 0
         agreement = [
             inside @ np.log((np.tensordot(inside, lifts, 1) + 3) / (inside.sum() + 2))
@@ -118,22 +105,21 @@ class Columns:
         self.relevance = expit(2 * np.array(agreement) - 2)
 
     def _bumps(self, ranks: np.ndarray) -> Iterator[np.ndarray]:
-        """For each minority row, a narrow and a broad bell curve around each of its values."""
+        """For each minority row, a bell curve around its value in each column."""
         for row in self.minority:
-            broad = np.exp((ranks - row) ** 2 / (-2 * 1.2**2))
-            yield np.stack([np.square(broad * broad), broad])
+            yield np.exp((ranks - row) ** 2 / (-2 * 0.6**2))
 
     def __call__(self, ranks: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each fold's profile, and the two likenesses to each minority row."""
+        """Return each fold's profile, and the likeness to each minority row."""
         density = np.ones((members.shape[1], *ranks.shape))
         likeness = []
         for lift, usual, folds in zip(self._bumps(ranks), self.usual, members, strict=True):
             lift /= usual  # sharing a value says more where the majority seldom has it
             for fold in np.flatnonzero(folds):
-                density[fold] += lift[0]
-            likeness.append(np.log(lift + 1).sum(axis=2))
+                density[fold] += lift
+            likeness.append(np.log(lift + 1).sum(axis=1))
         profile = np.einsum("frc,fc->rf", np.log(density), self.relevance[: len(density)])
-        return profile, np.stack(likeness, axis=2)
+        return profile, np.column_stack(likeness)
 
 
 class Views:
@@ -143,7 +129,7 @@ class Views:
     ----------
     context : ndarray
         What the combiner is told about the task: its size, then each view's mean score for
-        left-out minority rows (zero if there is only one row).
+        left-out minority rows.
     """
 
     def __init__(self, majority: np.ndarray, minority: np.ndarray) -> None:
@@ -160,20 +146,20 @@ class Views:
         self.direction = self.by_rank.minority.position.T @ self.members
         self.kernel = Kernel(self.by_rank, self.members)
         self.columns = Columns(ranks, n, self.members)
-        self.long_tail = np.tanh((values[:n] ** 3).mean(axis=0))[:, None]
 
         scores = self._score(ranks, values, self.members, n_seen=n)
         centre, spread = scores[:n].mean(axis=0), scores[:n].std(axis=0) + 1e-3
         self.centre, self.spread = centre[0], spread[0]
-        left_out = np.zeros(len(VIEWS))
+        standard = soften((scores[n:] - centre) / spread)
         if folds:
-            standard = (scores[n:] - centre) / spread
-            left_out = soften(standard[np.arange(k), left_out_in]).mean(axis=0)
+            left_out = standard[np.arange(k), left_out_in].mean(axis=0)
+        else:  # a lone row cannot be left out, but it is new to the views that never saw it
+            left_out = standard[0, 0] * IGNORES_MINORITY
 
         variances = self.by_rank.whiten.variances + 1e-9
         dimensions = variances.sum() ** 2 / (variances**2).sum()
         # Clipped to the sizes that the combiner was learned on.
-        sizes = np.log(np.clip([n, d, dimensions], [10, 1, 1], [1500, 400, 100]))
+        sizes = np.log(np.clip([n, d, dimensions], [2, 1, 1], [1500, 400, 100]))
         self.context = np.r_[k == 1, k**-0.5, sizes, left_out]
 
     def _score(
@@ -184,23 +170,20 @@ class Views:
         by_rank, by_value = self.by_rank.whiten(ranks, n_seen), self.by_value.whiten(values, n_seen)
         profile, likeness = self.columns(ranks, members)
         if n_seen:
-            self.likeness_centre = likeness[:, :n_seen].mean(axis=1, keepdims=True)
-            self.likeness_spread = likeness[:, :n_seen].std(axis=1, keepdims=True) + 1e-3
-        narrow, broad = (likeness - self.likeness_centre) / self.likeness_spread
+            self.likeness_centre = likeness[:n_seen].mean(axis=0)
+            self.likeness_spread = likeness[:n_seen].std(axis=0) + 1e-3
+        likeness = (likeness - self.likeness_centre) / self.likeness_spread
+        lonely = self.by_value.isolation(by_value, n_seen)
         scores = {
             "direction": by_rank.position @ self.direction[:, folds],
             # The kernel leaves rows out in its own way, so it takes them uncorrected.
             "kernel": self.kernel(self.by_rank.whiten(ranks), n_seen)[:, folds],
-            "isolation": self.by_rank.isolation(by_rank, n_seen),
-            "mahalanobis": np.log(by_value.norm + 0.1)[:, None],
-            "nearness": self.by_value.isolation(by_value, n_seen)
-            + self.by_value.closeness(by_value, members),
-            "radius": np.log((ranks**2).sum(axis=1, keepdims=True) + 0.1),
-            "tails": ranks @ self.long_tail,
+            "nearness": lonely + self.by_value.closeness(by_value, members),
             "sparse": ranks @ self.columns.sparse_shift[:, folds],
             "profile": profile,
-            "likeness": soft_maximum(narrow, members),
-            "broad likeness": soft_maximum(broad, members),
+            "likeness": soft_maximum(likeness, members),
+            "isolation": self.by_rank.isolation(by_rank, n_seen),
+            "radius": np.log((ranks**2).sum(axis=1, keepdims=True) + 0.1),
         }
         return np.stack(np.broadcast_arrays(*(scores[name] for name in VIEWS)), axis=2)
 

@@ -10,7 +10,7 @@ from mixboost.errors import MixboostError
 from mixboost.experiment.reference import FOLDER, is_covered, reference_scores
 from mixboost.experiment.runner import Runner
 from mixboost.paper.published import published_cells
-from mixboost.paper.study import Study, fill
+from mixboost.paper.study import PAPER_CLASSIFIERS, Study, fill
 from mixboost.paper.tables import TABLES
 
 PLACE = ["table", "dataset", "column", "minority_rows"]
@@ -44,6 +44,7 @@ def check(runner: Runner, study: Study) -> tuple[list[str], list[str]]:
 
 def published_verdicts(scores: pd.DataFrame) -> pd.DataFrame:
     """Judge every published cell. This needs scores only, not the datasets."""
+    scores = scores[scores["classifier"].isin(PAPER_CLASSIFIERS)]
     datasets = list(published_cells().index.unique("dataset"))
     cells = pd.concat(
         table.cells_of(scores, [d for d in datasets if d in (table.only or datasets)]).assign(
