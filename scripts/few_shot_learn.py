@@ -21,7 +21,7 @@ EASY_TABLES = 1_000  # with the minority moved far away in some columns
 TESTED = 48  # test rows of each class in each table
 MINORITY_ROWS = (1, 2, 2, 3, 3, 4, 4, 4, 4, 5, 7, 7, 10, 10, 20, None)  # None: 20 to 150
 IS_MINORITY = np.repeat([0.0, 1.0], TESTED)
-HIDDEN_UNITS, STEPS, BATCH, RATE, DECAY = 16, 8_000, 128, 0.01, 1e-3
+HIDDEN_UNITS, STEPS, BATCH, RATE, DECAY = 16, 8_000, 128, 0.01, 3e-4
 
 
 def lesson(table):
