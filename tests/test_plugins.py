@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from imblearn.combine import SMOTEENN
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline
 from sklearn.linear_model import LogisticRegression
@@ -180,10 +181,21 @@ def test_python_objects_are_plugins_too(here):
         return X[kept], y[kept]
 
     pipeline = make_pipeline(SMOTE(k_neighbors=1), LogisticRegression())
-    scores = run([halved, SMOTE(), pipeline], [LogisticRegression(C=0.5), "nb"])
+    own_choice = SMOTE(sampling_strategy={1: 9})
+    scores = run(
+        [halved, SMOTE(), own_choice, SMOTEENN, pipeline], [LogisticRegression(C=0.5), "nb"]
+    )
     assert (scores["status"] == "ok").all()
     assert set(scores["classifier"]) == {"LogisticRegression(C=0.5)", "nb", "own"}
     assert set(of(scores, "SMOTE()")["rows_added"]) == {254}
+    assert set(of(scores, repr(own_choice))["rows_added"]) == {5}
+
+
+def test_a_module_that_no_fingerprint_covers_is_refused(write):
+    write("lib/common.py", "")
+    write("my.py", "import sys\nsys.path.append('lib')\nimport common\nsame = lambda X, y: (X, y)")
+    with pytest.raises(MixboostError, match=r"common\.py .* set PYTHONPATH="):
+        run("my.py:same")
 
 
 def test_replay_runs_the_stored_cell_in_the_callers_process(write, cli):

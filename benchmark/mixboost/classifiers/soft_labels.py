@@ -147,9 +147,12 @@ def decision_and_probability(model: Any, X: np.ndarray) -> tuple[np.ndarray, np.
     if isinstance(model, GaussianNB):
         log_odds = np.diff(model.predict_joint_log_proba(X))[:, 0]
         return log_odds, expit(log_odds)
-    has_probability = hasattr(model, "predict_proba")
+    probability = None
+    if hasattr(model, "predict_proba"):
+        probability = np.asarray(model.predict_proba(X))
+        probability = probability[:, -1] if probability.ndim == 2 else probability
     if hasattr(model, "decision_function"):
         decision = model.decision_function(X)
-        return decision, model.predict_proba(X)[:, 1] if has_probability else expit(decision)
-    probability = model.predict_proba(X)[:, 1] if has_probability else model.predict(X)
+        return decision, expit(decision) if probability is None else probability
+    probability = model.predict(X) if probability is None else probability
     return probability - 0.5, np.clip(probability, 0.0, 1.0)

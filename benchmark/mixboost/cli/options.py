@@ -3,13 +3,14 @@
 import inspect
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from mixboost.defaults import OUT, TIME_LIMIT
+from mixboost.defaults import OUT, SEEDS, TIME_LIMIT
 
 Datasets = Annotated[
     list[str] | None,
@@ -77,27 +78,46 @@ def runner_options(
     return Runner(out, jobs, time_limit, scheduler)
 
 
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the data options; and the runner's, if the command has a `runner` parameter.
+def study_options(
+    datasets: Datasets = None,
+    classifiers: Classifiers = None,
+    seeds: Seeds = SEEDS,
+    preset: Preset = "protocol",
+    target: Target = None,
+    minority_label: MinorityLabel = None,
+) -> Any:
+    from mixboost.experiment.request import tasks_at_hand
+    from mixboost.paper import readings
+    from mixboost.paper.study import PAPER_CLASSIFIERS, Study
 
-    Such a command exits with 1 if any of its cells broke.
+    reading, tasks = readings.preset(preset), tasks_at_hand(datasets, target, minority_label)
+    return Study(tasks, range(seeds), classifiers or PAPER_CLASSIFIERS, reading)
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the data options, and replace a `study` or `runner` parameter with those that make one.
+
+    A command with a runner exits with 1 if any of its cells broke.
     """
     own = dict(inspect.signature(command).parameters)
-    for_data = inspect.signature(data_options).parameters
-    for_runner = inspect.signature(runner_options).parameters if own.pop("runner", None) else None
+    makers: dict[str, Callable] = {"study": study_options, "runner": runner_options}
+    makers = {name: maker for name, maker in makers.items() if own.pop(name, None)}
 
     @wraps(command)
     def wrapped(**given: Any) -> None:
-        data_options(**{name: given.pop(name) for name in for_data})
-        if for_runner is None:
-            command(**given)
-            return
-        with runner_options(**{name: given.pop(name) for name in for_runner}) as runner:
-            command(runner, **given)
-        if runner.broken:
+        def call(maker: Callable) -> Any:
+            return maker(**{name: given.pop(name) for name in inspect.signature(maker).parameters})
+
+        call(data_options)
+        made = {name: call(maker) for name, maker in makers.items()}
+        with made.get("runner", nullcontext()) as runner:
+            command(**made, **given)
+        if runner and runner.broken:
             raise Exit(1)
 
-    parameters = [*own.values(), *(for_runner or {}).values(), *for_data.values()]
+    parameters = [*own.values()]
+    for maker in (*makers.values(), data_options):
+        parameters += inspect.signature(maker).parameters.values()
     wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapped

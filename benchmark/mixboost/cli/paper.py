@@ -6,37 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from mixboost.cli.options import Classifiers, Datasets, Ks, Metric, Preset, Seeds
-from mixboost.defaults import SEEDS
+from mixboost.cli.options import Datasets, Ks, Metric, Seeds, study_options
 
 if TYPE_CHECKING:
     from mixboost.experiment.runner import Runner
     from mixboost.paper.study import Study
 
 
-def study_of(
-    datasets: list[str] | None,
-    seeds: int,
-    classifiers: list[str] | None = None,
-    preset: str = "protocol",
-) -> "Study":
-    from mixboost.experiment.request import tasks_at_hand
-    from mixboost.paper import readings
-    from mixboost.paper.study import PAPER_CLASSIFIERS, Study
-
-    reading = readings.preset(preset)
-    return Study(tasks_at_hand(datasets), range(seeds), classifiers or PAPER_CLASSIFIERS, reading)
-
-
 def table(
     runner: "Runner",
     number: Annotated[int, Argument(min=1, max=8, help="1 to 8.")],
-    datasets: Datasets = None,
-    classifiers: Classifiers = None,
+    study: "Study",
     minority_rows: Ks = None,
     metric: Metric = None,
-    seeds: Seeds = SEEDS,
-    preset: Preset = "protocol",
 ) -> None:
     """Compute one of the paper's tables, beside the published values."""
     from mixboost.experiment.request import metric_named, minority_rows_of
@@ -46,7 +28,6 @@ def table(
     from mixboost.report.table import write_scores
 
     ks, metric = minority_rows_of(minority_rows), metric and metric_named(metric)
-    study = study_of(datasets, seeds, classifiers, preset)
     for k in ks if number > 1 else ks[:1]:
         if number == 1:
             shown = table1(study, ks) if minority_rows else table1(study)
@@ -64,10 +45,7 @@ def table(
 def figure(
     runner: "Runner",
     number: Annotated[int, Argument(min=5, max=7, help="5, 6 or 7.")],
-    datasets: Datasets = None,
-    classifiers: Classifiers = None,
-    seeds: Seeds = SEEDS,
-    preset: Preset = "protocol",
+    study: "Study",
 ) -> None:
     """Draw one of the paper's result figures."""
     from mixboost.paper import significance as test
@@ -75,7 +53,6 @@ def figure(
     from mixboost.paper.study import fill
     from mixboost.report.table import write_scores
 
-    study = study_of(datasets, seeds, classifiers, preset)
     if number == 5:
         scores = fill(runner, test.grids(study))
         found = test.tests(scores, study)
@@ -92,28 +69,26 @@ def figure(
 
 def significance(
     runner: "Runner",
-    datasets: Datasets = None,
-    classifiers: Classifiers = None,
-    seeds: Seeds = SEEDS,
-    preset: Preset = "protocol",
+    study: "Study",
 ) -> None:
     """Test SWIM against MixBoost at k = 4, 7 and 10; draw Figure 5."""
-    figure(runner, 5, datasets, classifiers, seeds, preset)
+    figure(runner, 5, study)
 
 
 def paper(
     runner: "Runner",
-    datasets: Datasets = None,
-    classifiers: Classifiers = None,
-    seeds: Seeds = SEEDS,
-    preset: Preset = "protocol",
+    study: "Study",
 ) -> None:
     """Make every table and figure, judge the claims, write the report."""
     from mixboost.paper import whole
     from mixboost.paper.study import fill
+    from mixboost.paper.tables import TABLES
+    from mixboost.report.table import write_scores
 
-    study = study_of(datasets, seeds, classifiers, preset)
     scores = fill(runner, whole.grids(study))
+    write_scores(scores, runner.out / "paper.scores.csv")
+    for number, each in TABLES.items():
+        write_scores(fill(runner, each.grids(study)), runner.out / f"table{number}.scores.csv")
     verdict, claims = whole.write_paper(scores, study, runner.out, runner.provenance)
     claims.show()
     print(*verdict, f"Wrote {runner.out / 'report.html'}, and each table and figure.", sep="\n")
@@ -128,7 +103,7 @@ def readings(
     """Try other readings of what the paper leaves open."""
     from mixboost.paper.screening import screen
 
-    for shown in screen(runner, study_of(datasets, seeds), fresh_seeds):
+    for shown in screen(runner, study_options(datasets, seeds=seeds), fresh_seeds):
         shown.write(runner.out)
         shown.show()
 
@@ -140,7 +115,7 @@ def check(runner: "Runner", datasets: Datasets = None, seeds: Seeds = 2) -> None
 
     with tempfile.TemporaryDirectory() as empty:
         runner.store = Store(Path(empty), warn=print)
-        covered, problems = regression.check(runner, study_of(datasets, seeds))
+        covered, problems = regression.check(runner, study_options(datasets, seeds=seeds))
     print(*covered, *problems, f"The check {'FAILED' if problems else 'passed'}.", sep="\n")
     if problems:
         raise Exit(1)

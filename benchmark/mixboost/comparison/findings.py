@@ -9,6 +9,7 @@ from mixboost.analysis.significance import CONVINCING, FEWEST_DATASETS
 from mixboost.analysis.standings import Standings, standings
 from mixboost.analysis.summary import FEWEST_SEEDS
 from mixboost.comparison import tables
+from mixboost.errors import MixboostError
 from mixboost.experiment.grid import Grid, trimmed
 from mixboost.experiment.protocol import MinorityRows
 from mixboost.experiment.runner import Runner
@@ -49,10 +50,11 @@ def findings(
     result = Findings()
     newcomers = [method.label for method in grid.methods]
     for k, cells in scores.groupby("minority_rows", sort=False):
-        if cells["status"].eq("skipped").all() and scores["status"].ne("skipped").any():
-            result.verdict.append(f"k = {k} is skipped: {cells['reason'].iloc[0]}.")
+        try:
+            found = standings(cells, newcomers, metric, best_classifier)
+        except MixboostError as error:
+            result.verdict.append(f"At k = {k}: {error}")
             continue
-        found = standings(cells, newcomers, metric, best_classifier)
         sources = {task.id: task.source for task in grid.tasks if task.id in found.means.index}
         duels = pd.concat(found.head_to_head(newcomer, sources) for newcomer in newcomers)
         setting = (
@@ -74,6 +76,8 @@ def findings(
         result.verdict += verdict(found, duels, k, len(set(sources.values())))
         result.headline_tables += headline
         result.leaderboards.append(board.data.assign(minority_rows=k))
+    if not result.sections:
+        raise MixboostError(" ".join(result.verdict))
     if len(grid.seeds) < FEWEST_SEEDS:
         result.verdict.append(f"With {len(grid.seeds)} seed(s) this is only a first look.")
     return result

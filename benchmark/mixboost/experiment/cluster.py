@@ -14,6 +14,7 @@ from mixboost.errors import MixboostError
 from mixboost.experiment.pool import Emit
 from mixboost.experiment.progress import say
 from mixboost.experiment.provenance import installation
+from mixboost.experiment.sources import version_of
 from mixboost.experiment.supervisor import Supervisor
 from mixboost.experiment.unit import Finished, Unit, unscored
 
@@ -25,8 +26,10 @@ except ImportError:
     ) from None
 
 CONNECT_SECONDS = 10
+IDLE_SECONDS = 30  # after which a process ends, as its client may have been killed
 # On a Dask worker, each thread keeps its process for a client's run, so TensorFlow loads once.
 supervisors: dict[str, dict[int, Supervisor]] = defaultdict(dict)
+idle_timers: dict[Supervisor, threading.Timer] = {}
 ended: set[str] = set()
 
 
@@ -93,8 +96,17 @@ def held(task: Task) -> Task:
 def run_unit(
     task: Task, pickled_unit: bytes, time_limit: float, expected: dict[str, str], session: str
 ) -> list[Finished]:
-    if differences := installation().items() - expected.items():
-        found = ", ".join(f"{name} {value} (here {expected[name]})" for name, value in differences)
+    unit = replace(pickle.loads(pickled_unit), task=task)
+    specs = [spec for cell in unit.cells for spec in (cell.method, cell.classifier) if spec]
+    libraries = {top: version for spec in specs for top, version in spec.code.libraries.items()}
+    present, expected = (
+        installation() | {top: version_of(top) for top in libraries},
+        expected | libraries,
+    )
+    if differences := present.items() - expected.items():
+        found = ", ".join(
+            f"{name} {value or 'absent'} (here {expected[name]})" for name, value in differences
+        )
         raise MixboostError(
             f"A Dask worker has other software than this machine: {found}. Install the same "
             "versions everywhere, or its scores would be stored under the wrong key."
@@ -102,7 +114,13 @@ def run_unit(
     if session in ended:
         return []
     supervisor = supervisors[session].setdefault(threading.get_ident(), Supervisor())
-    return list(supervisor.run(replace(pickle.loads(pickled_unit), task=task), time_limit))
+    if supervisor in idle_timers:
+        idle_timers.pop(supervisor).cancel()
+    rows = list(supervisor.run(unit, time_limit))
+    timer = idle_timers[supervisor] = threading.Timer(IDLE_SECONDS, supervisor.stop)
+    timer.daemon = True
+    timer.start()
+    return rows
 
 
 def end_session(session: str) -> None:

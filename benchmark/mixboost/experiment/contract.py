@@ -7,14 +7,16 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
-from imblearn.over_sampling import ADASYN
+from imblearn.combine import SMOTEENN, SMOTETomek
+from imblearn.over_sampling import ADASYN, SMOTE
 from imblearn.over_sampling.base import BaseOverSampler
+from imblearn.under_sampling import ClusterCentroids
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
 SEED_NAMES = ("random_state", "seed")
 ROW_COUNT_NAMES = ("n_samples", "n_new", "rows_to_add")
-CLASSIFIER_NAMES = ("classifier", "estimator")  # an ensemble's `estimator` is its own affair
+CLASSIFIER_NAMES = ("classifier", "estimator")
 MOST_NEIGHBOURS = 5
 
 
@@ -40,10 +42,10 @@ class Plugin:
         """Tell a sampler `f(X, y)` from a class, an object or a function that returns one."""
         if inspect.isclass(self.target) or not callable(self.target):
             return False
-        parameters = list(parameters_of(self.target).values())
-        return len(parameters) >= 2 and all(
-            p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters[:2]
-        )
+        first = next(iter(parameters_of(self.target).values()), None)
+        handed = (*SEED_NAMES, "rng", *ROW_COUNT_NAMES, *CLASSIFIER_NAMES, *self.params)
+        takes_rows = first and first.default is first.empty and first.kind != first.VAR_KEYWORD
+        return bool(first and takes_rows and first.name not in handed)
 
     @cached_property
     def example(self) -> Any:
@@ -70,7 +72,9 @@ class Plugin:
     @cached_property
     def classifier_parameter(self) -> str | None:
         """The parameter through which it asks for the classifier being scored, if it does."""
-        for name in CLASSIFIER_NAMES if self.is_sampler else CLASSIFIER_NAMES[:1]:
+        # An ensemble's `estimator` is its own affair, and that of ClusterCentroids clusters.
+        has_other_estimator = not self.is_sampler or isinstance(self.example, ClusterCentroids)
+        for name in CLASSIFIER_NAMES[:1] if has_other_estimator else CLASSIFIER_NAMES:
             if name not in self.params and self.defaults.get(name, ...) is None:
                 return name
         return None
@@ -100,7 +104,7 @@ class Plugin:
             built, settings = self.target(**arguments), {}
         else:
             built = clone(self.target, safe=False)
-            settings = {n: offered[n] for n in settings_of(built) if n in offered}
+            settings = {name: offered[name] for name in left_unset(built) if name in offered}
             settings |= self.params
         settings |= {
             name: offered["random_state"]
@@ -136,6 +140,13 @@ def offers(seed: int, y: np.ndarray, classifier: Any, plugin: Plugin) -> dict[st
         neighbours = "n_neighbors" if issubclass(kind, ADASYN) else "k_neighbors"
         if neighbours in plugin.defaults:
             offered[neighbours] = minority_neighbours(y)
+    elif issubclass(kind, SMOTETomek | SMOTEENN):
+        # Their neighbour count can be set only through a SMOTE, whose settings then prevail.
+        offered["smote"] = SMOTE(
+            sampling_strategy={1: minority + rows},
+            k_neighbors=minority_neighbours(y),
+            random_state=seed,
+        )
     elif kind.__module__.startswith("smote_variants."):
         # It adds int(proportion * (majority - minority)) rows.
         offered["proportion"] = (rows + 0.5) / max(rows - 2 * minority, 1)
@@ -154,6 +165,14 @@ def accepted(function: Callable, offered: Mapping[str, Any]) -> dict[str, Any]:
 
 def settings_of(instance: Any) -> dict[str, Any]:
     return instance.get_params() if hasattr(instance, "set_params") else dict(vars(instance))
+
+
+def left_unset(instance: Any) -> list[str]:
+    """Name the settings of an instance that are None or still at their default."""
+    parameters = inspect.signature(type(instance)).parameters
+    defaults = {name: repr(parameter.default) for name, parameter in parameters.items()}
+    settings = settings_of(instance).items()
+    return [name for name, value in settings if repr(value) in ("None", defaults.get(name))]
 
 
 @cache

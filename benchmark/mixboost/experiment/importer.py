@@ -9,10 +9,11 @@ from functools import reduce
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import decode_source, spec_from_file_location
+from pathlib import Path
 from types import ModuleType
 
 from mixboost.experiment.contract import ContractError, Plugin
-from mixboost.experiment.sources import Source
+from mixboost.experiment.sources import Source, is_installed
 from mixboost.experiment.specs import Spec
 
 
@@ -23,6 +24,7 @@ class Importer(MetaPathFinder):
         self.sources: dict[str, Source] = {}
         self.plugins: dict[str, Plugin] = {}
         self.active = ""
+        self.accounted_for = set(sys.modules)
         sys.meta_path.insert(0, self)
 
     def load(self, spec: Spec) -> Plugin:
@@ -34,6 +36,26 @@ class Importer(MetaPathFinder):
                 spec.name, target, spec.params, builtin=spec.builtin is not None
             )
         return self.plugins[spec.fingerprint]
+
+    def refuse_strays(self) -> None:
+        """Refuse a module that no fingerprint covers: an edit to it would leave old scores."""
+        if len(sys.modules) == len(self.accounted_for):
+            return
+        for name in sorted(sys.modules.keys() - self.accounted_for):
+            file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+            if "." in name or name in self.sources or name in sys.stdlib_module_names or not file:
+                continue
+            folder = Path(file).resolve().parents[Path(file).stem == "__init__"]
+            if not (
+                folder.is_relative_to(sys.base_prefix) or any(map(is_installed, Path(file).parents))
+            ):
+                del sys.modules[name]
+                raise ContractError(
+                    f"It loads {file} in a way that cannot be followed, so an edit there would go "
+                    f"unnoticed. Put that file beside the plug-in, or set PYTHONPATH={folder}, and "
+                    "use a plain import statement."
+                )
+        self.accounted_for = set(sys.modules)
 
     def _switch_to(self, spec: Spec) -> None:
         # Two plug-ins may each have a helper module of the same name.

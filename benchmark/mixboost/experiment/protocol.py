@@ -10,8 +10,8 @@ MinorityRows = int | Literal["all"]
 class Protocol:
     """The defaults are the protocol; any other value is a reading of the paper, or outside it."""
 
-    scaling: Literal["z-score", "min-max", "unit-norm", "none"] = "z-score"
-    scaling_rows: Literal["cut", "training-half", "all"] = "cut"
+    scaling: Literal["z-score", "min-max", "unit-norm"] = "z-score"
+    scaling_rows: Literal["cut", "all"] = "cut"
     threshold: Literal["half", "label-mean", "best-on-test"] = "half"
     round_labels: bool = False
 

@@ -28,7 +28,7 @@ ALT = {
     "smote": Builtin("SMOTE", "imblearn.over_sampling:SMOTE"),
     "borderline-1": borderline("borderline-1"),
     "borderline-2": borderline("borderline-2"),
-    "smote-tomek": Builtin("SMOTE, less Tomek links", "mixboost.experiment.samplers:smote_tomek"),
+    "smote-tomek": Builtin("SMOTE, less Tomek links", "imblearn.combine:SMOTETomek"),
     "adasyn": Builtin("ADASYN", "mixboost.experiment.samplers:TolerantADASYN"),
 }
 PAPER_METHODS = {

@@ -63,7 +63,8 @@ class Runner:
         if self.pool:
             self.pool.close()
         if kind is KeyboardInterrupt:
-            say(f"Stopped. Finished cells are kept in {self.out}: run the same command to resume.")
+            kept = f" Finished cells are kept in {self.out}: run the same command to resume."
+            say("Stopped." + kept * self.store.folder.exists())
         elif self.broken:
             say(describe_broken(self.broken))
 
@@ -128,8 +129,8 @@ class Runner:
 
     def compute(self, unit: Unit) -> dict[int, Row]:
         """Compute one small unit without the store."""
-        limit = min(self.time_limit, preflight.TIME_LIMIT)
-        arrivals = self._arrivals([unit], self.time_limit if unit.purpose == "show" else limit)
+        limit = preflight.TIME_LIMIT if self.time_limit == TIME_LIMIT else self.time_limit
+        arrivals = self._arrivals([unit], limit)
         return dict(arrival[1] for arrival in arrivals if arrival)
 
     def workers(self) -> Any:

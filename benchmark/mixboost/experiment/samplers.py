@@ -3,26 +3,13 @@
 from typing import Any
 
 import numpy as np
-from imblearn.combine import SMOTETomek
-from imblearn.over_sampling import ADASYN, SMOTE
-
-from mixboost.experiment.contract import minority_neighbours
+from imblearn.over_sampling import ADASYN
 
 Resampled = tuple[np.ndarray, np.ndarray]
 
 
 def unchanged(X: np.ndarray, y: np.ndarray) -> Resampled:
     return X, y
-
-
-def smote_tomek(X: np.ndarray, y: np.ndarray, n_samples: int, random_state: int) -> Resampled:
-    # SMOTETomek ignores its own strategy and seed once it is given a SMOTE.
-    smote = SMOTE(
-        sampling_strategy={1: y.sum() + n_samples},
-        k_neighbors=minority_neighbours(y),
-        random_state=random_state,
-    )
-    return SMOTETomek(smote=smote).fit_resample(X, y)
 
 
 class TolerantADASYN(ADASYN):

@@ -32,6 +32,7 @@ class Code(NamedTuple):
 
     fingerprint: str
     shipped: dict[str, Source]
+    libraries: dict[str, str]  # the version of each installed package that it imports
 
 
 def code_of(module: str, folder: Path | None = None, file: Path | None = None) -> Code:
@@ -42,7 +43,7 @@ def code_of(module: str, folder: Path | None = None, file: Path | None = None) -
     """
     own_package = module.partition(".")[0]
     shipped: dict[str, Source] = {}
-    parts, seen, pending = set(), set(), [module]
+    parts, seen, pending, libraries = set(), set(), [module], {}
     while pending:
         name = pending.pop()
         if name in seen:
@@ -54,7 +55,8 @@ def code_of(module: str, folder: Path | None = None, file: Path | None = None) -
         if root is None:
             continue
         if is_installed(root) and top != "mixboost":
-            parts.add(f"{top} {version_of(top)}")
+            libraries[top] = version_of(top)
+            parts.add(f"{top} {libraries[top]}")
             if top != own_package or top in COMPUTING_LIBRARIES:
                 continue
         path = file if file and name == module else module_file(root, relative)
@@ -68,7 +70,8 @@ def code_of(module: str, folder: Path | None = None, file: Path | None = None) -
             pending += [name.rpartition(".")[0]] if inner else []
             if not is_installed(root):
                 shipped[name] = source
-    return Code(hashlib.sha256("\n".join(sorted(parts)).encode()).hexdigest(), shipped)
+    fingerprint = hashlib.sha256("\n".join(sorted(parts)).encode()).hexdigest()
+    return Code(fingerprint, shipped, libraries)
 
 
 def root_of(top: str, folder: Path | None) -> Path | None:

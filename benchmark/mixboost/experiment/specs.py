@@ -3,8 +3,11 @@
 import ast
 import difflib
 import hashlib
+import inspect
+import io
 import itertools
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -107,21 +110,29 @@ def wrap(item: Any) -> Spec:
     """Describe a class, function or instance given from Python."""
     name = getattr(item, "__name__", type(item).__name__)
     label = name if hasattr(item, "__name__") or " at 0x" in repr(item) else repr(item)
-    # Whatever it pickles by reference lives in modules that must be hashed and shipped too.
-    parts = [item, *(item.get_params().values() if is_estimator(item) else [])]
-    used = getattr(getattr(item, "__code__", None), "co_names", ())
-    parts += [item.__globals__[name] for name in used if name in item.__globals__]
-    modules = {getattr(part, "__module__", None) or getattr(part, "__name__", "") for part in parts}
-    codes = [code_of(module) for module in sorted(modules) if module]
+    pickler = ModuleNoter(pickled := io.BytesIO())
+    pickler.dump(item)
+    codes = [code_of(module) for module in sorted(pickler.modules)]
     code = Code(
         " ".join(each.fingerprint for each in codes),
         {module: source for each in codes for module, source in each.shipped.items()},
+        {top: version for each in codes for top, version in each.libraries.items()},
     )
-    return Spec(" ".join(label.split()), name, "", code, pickled=cloudpickle.dumps(item))
+    return Spec(" ".join(label.split()), name, "", code, pickled=pickled.getvalue())
 
 
-def is_estimator(item: Any) -> bool:
-    return hasattr(item, "get_params") and not isinstance(item, type)
+class ModuleNoter(cloudpickle.Pickler):
+    """Notes the modules that a pickle refers to, which must be hashed and shipped with it."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.modules: set[str] = set()
+
+    def persistent_id(self, part: Any) -> None:
+        if inspect.ismodule(part) or inspect.isclass(part) or inspect.isfunction(part):
+            module = part.__name__ if inspect.ismodule(part) else part.__module__
+            if module in sys.modules and not module.startswith("cloudpickle"):
+                self.modules.add(module)
 
 
 def sweep(parameters: str, text: str) -> list[dict[str, Any]]:

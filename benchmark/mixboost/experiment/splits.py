@@ -17,7 +17,6 @@ SCALERS = {
     "z-score": preprocessing.StandardScaler,
     "min-max": preprocessing.MinMaxScaler,
     "unit-norm": preprocessing.Normalizer,
-    "none": preprocessing.FunctionTransformer,
 }
 
 
@@ -49,10 +48,9 @@ def split_rows(
 def make_split(
     task: "Task", k: MinorityRows, seed: int, protocol: Protocol = DEFAULT_PROTOCOL
 ) -> Split:
-    cut, half, test = split_rows(task, k, seed)
+    cut, _, test = split_rows(task, k, seed)
     X = encode(task.X, task.categorical, cut)
-    fitted_on = {"cut": cut, "training-half": half, "all": np.arange(len(X))}[protocol.scaling_rows]
-    scaler = SCALERS[protocol.scaling]().fit(X[fitted_on])
+    scaler = SCALERS[protocol.scaling]().fit(X if protocol.scaling_rows == "all" else X[cut])
     y = task.y.astype(np.int64)
     return Split(scaler.transform(X[cut]), y[cut], scaler.transform(X[test]), y[test])
 

@@ -94,7 +94,9 @@ class Steps:
     def attempt(self, step: Callable[[], Any]) -> Any:
         """Return the step's result, or the row that says why there is none."""
         try:
-            return step()
+            result = step()
+            self.importer.refuse_strays()
+            return result
         except self.caught as error:
             if isinstance(error, Skip):
                 return unscored("skipped", str(error))

@@ -85,7 +85,7 @@ class Store:
                 damaged.append(path)
         # Only now, when no part has proved to be of a newer format, may anything be touched.
         for path in damaged:
-            aside = path.with_suffix(".damaged")
+            aside = path.with_name(f"_{path.stem}.damaged")  # pyarrow passes over a leading _
             with contextlib.suppress(FileNotFoundError):
                 path.rename(aside)
             self.warn(f"{path} is damaged. It is kept as {aside.name}; its cells count as missing.")

@@ -29,7 +29,8 @@ class Process:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=os.environ | ENVIRONMENT,
+            # A plug-in's own joblib processes could not import it, and the cores are taken anyway.
+            env=os.environ | ENVIRONMENT | {"JOBLIB_MULTIPROCESSING": "0"},
             process_group=0,  # Ctrl-C goes to the parent, which stops the workers
         )
         self.answers: queue.SimpleQueue[Starting | Finished | None] = queue.SimpleQueue()

@@ -15,6 +15,7 @@ from mixboost.paper.tables import ALT, BASELINE, EW, MIXBOOST, SWIM, TABLES, Col
 from mixboost.report.table import Entry, Table
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
+INCOMPLETE = "scores are incomplete", UNDECIDED
 ALIKE = (0.8, 1.25)  # the ratios of two spreads that count as comparable
 R = TABLES[3].columns[0]
 
@@ -33,18 +34,19 @@ def decide(holds: bool, fails: bool) -> str:
 def counted(margins: pd.DataFrame, claimed_share: float) -> tuple[str, str]:
     """Judge 'ahead on this share of the datasets' from resampled margins."""
     if margins.empty or margins.isna().any(axis=None):
-        return "scores are incomplete", UNDECIDED
+        return INCOMPLETE
     wins, datasets = Estimate.of((margins > 0).sum(axis=1).to_numpy()), margins.shape[1]
     needed = claimed_share * datasets
     measured = f"{wins.value} of {datasets} [{wins.low:.0f}, {wins.high:.0f}]"
-    return measured, decide(wins.value >= needed, wins.high < np.floor(needed))
+    enough = datasets >= len(ABLATION_TASKS)
+    return measured, decide(enough and wins.value >= needed, enough and wins.high < needed)
 
 
 def gained(gains: pd.DataFrame | pd.Series, what: str) -> tuple[str, str]:
     """Judge 'this helps' from resampled gains: clear of zero, or clearly short of the rope."""
     gains = pd.DataFrame(gains)
     if gains.empty or gains.isna().any(axis=None):
-        return "scores are incomplete", UNDECIDED
+        return INCOMPLETE
     gain = Estimate.of(gains.mean(axis=1).to_numpy())
     return f"{what} {gain.show('+.3f')}", decide(gain.low > 0, gain.high < ROPE)
 
@@ -76,8 +78,10 @@ def claims(scores: pd.DataFrame, study: Study, tests: dict[int, Test]) -> Iterat
         yield Claim(text, "Figure 5", *believed(test.tasks, "MixBoost"))
 
     both = pd.concat([draws(R).iloc[0], draws(EW).iloc[0]], axis=1).dropna()
-    posterior = signed_rank(both.iloc[:, 0], both.iloc[:, 1])
-    yield Claim("EW-selection improves on R-selection", "Table III", *believed(posterior, "EW"))
+    found = (
+        believed(signed_rank(both.iloc[:, 0], both.iloc[:, 1]), "EW") if len(both) else INCOMPLETE
+    )
+    yield Claim("EW-selection improves on R-selection", "Table III", *found)
     for number, where, text in (
         (5, "Table V", "Five iterations beat one"),
         (6, "Table VI", "A Beta λ beats a uniform one"),

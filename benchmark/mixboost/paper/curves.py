@@ -1,6 +1,6 @@
 """Figures 6 and 7: MixBoost's g-mean against the number of hybrids and of minority rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -19,22 +19,24 @@ RATIOS = (0.5, 1, 2, 3, 5)
 class Curve:
     number: int
     x_label: str
-    points: Mapping[float, tuple[str, int]]  # x: (method, k)
+    points: Callable[[Study], dict[float, tuple[str, int]]]  # x: (method, k)
 
     def grids(self, study: Study) -> list[Grid]:
-        return [study.grid([method], [k], ABLATION_TASKS) for method, k in self.points.values()]
+        return [
+            study.grid([method], [k], ABLATION_TASKS) for method, k in self.points(study).values()
+        ]
 
     def draws(self, scores: pd.DataFrame, study: Study) -> dict[float, pd.DataFrame]:
         datasets = [task.id for task in study.subset(ABLATION_TASKS)]
         return {
             x: resampled_best(scores, [method], k).reindex(columns=datasets)
-            for x, (method, k) in self.points.items()
+            for x, (method, k) in self.points(study).items()
         }
 
     def view(self, scores: pd.DataFrame, study: Study) -> Picture:
-        draws = self.draws(scores, study).values()
+        draws = self.draws(scores, study)
         lines = {
-            task.title: [Estimate.of(point[task.id].to_numpy()) for point in draws]
+            task.title: [Estimate.of(point[task.id].to_numpy()) for point in draws.values()]
             for task in study.subset(ABLATION_TASKS)
         }
         if not lines:
@@ -46,15 +48,16 @@ class Curve:
         return picture(
             f"figure{self.number}",
             " ".join([caption, *study.missing_notes(ABLATION_TASKS)]),
-            lambda: plots.curves(list(self.points), lines, self.x_label, "g-mean"),
+            lambda: plots.curves(list(draws), lines, self.x_label, "g-mean"),
         )
 
 
+def by_hybrids(study: Study) -> dict[float, tuple[str, int]]:
+    usual = study.reading.overrides.get("mixboost-ew", {}).get("ratio", 1)
+    return {r: ("mixboost-ew" + f"[ratio={r}]" * (r != usual), 4) for r in RATIOS}
+
+
 CURVES = {
-    6: Curve(
-        6,
-        "Hybrids added, as a multiple of the training rows n",
-        {r: ("mixboost-ew" if r == 1 else f"mixboost-ew[ratio={r}]", 4) for r in RATIOS},
-    ),
-    7: Curve(7, "Minority rows in training, k", {k: ("mixboost-ew", k) for k in ALL_K}),
+    6: Curve(6, "Hybrids added, as a multiple of the training rows n", by_hybrids),
+    7: Curve(7, "Minority rows in training, k", lambda _: {k: ("mixboost-ew", k) for k in ALL_K}),
 }

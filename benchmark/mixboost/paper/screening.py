@@ -7,6 +7,7 @@ import pandas as pd
 
 from mixboost.analysis.summary import best
 from mixboost.defaults import SEEDS
+from mixboost.errors import MixboostError
 from mixboost.experiment.grid import Grid
 from mixboost.experiment.runner import Runner
 from mixboost.experiment.store import CELL
@@ -22,6 +23,8 @@ CEILING_METHODS = ["balanced-forest", "class-weight"]
 
 def screen(runner: Runner, study: Study, fresh_seeds: int) -> list[Table]:
     """Screen every reading, then score the preset and the best one again on unseen seeds."""
+    if others := set(study.titles) - set(published_cells().index.unique("dataset")):
+        raise MixboostError(f"Readings are held against the paper, which has no {min(others)}.")
     screened = measure(runner, study, list(READINGS))
     tables = [readings_table("readings", f"Every reading, {study.setting}", screened, study)]
     if fresh_seeds:
@@ -63,8 +66,10 @@ def measure(runner: Runner, study: Study, names: Sequence[str]) -> pd.DataFrame:
 def readings_table(name: str, title: str, totals: pd.DataFrame, study: Study) -> Table:
     headings = [column.heading for column in TABLES[2].columns]
     published = totals.groupby("heading", sort=False)["published"].first()
-    body: list[Sequence[Entry | str]] = [["published", *(f"{mean:.3f}" for mean in published)]]
-    body[0] = [*body[0], "", "", str(totals["published_best"].iloc[len(headings) - 1])]
+    wins = totals["published_best"].iloc[-1]
+    body: list[Sequence[Entry | str]] = [
+        ["published", *(f"{mean:.3f}" for mean in published), "", "", str(wins)]
+    ]
     for reading, rows in totals.groupby("reading", sort=False):
         ours = rows.iloc[-1]
         body.append(

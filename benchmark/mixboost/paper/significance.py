@@ -33,10 +33,12 @@ def tests(scores: pd.DataFrame, study: Study) -> dict[int, Test]:
         sides = [best(scores, column.methods, k) for column in (SWIM, MIXBOOST)]
         means = pd.concat([side["mean"][side["complete"]] for side in sides], axis=1).dropna()
         if means.empty:
-            raise MixboostError(f"No dataset has complete scores at k = {k}, so there is no test.")
+            continue
         left, right = means.iloc[:, 0], means.iloc[:, 1]
         averaged = [by_source(side, study.sources) for side in (left, right)]
         found[k] = Test(signed_rank(left, right), signed_rank(*averaged))
+    if not found:
+        raise MixboostError("No dataset has complete scores, so there is nothing to test.")
     return found
 
 
@@ -58,7 +60,9 @@ def table(found: dict[int, Test], study: Study) -> Table:
         f"Rope {ROPE}. Each side has its best classifier, and MixBoost the better of R and EW.",
         "Over sources, the tasks cut from one table are averaged into one row.",
     ]
-    if any(test.tasks.datasets < len(study.tasks) for test in found.values()):
+    if len(found) < len(KS) or any(
+        test.tasks.datasets < len(study.tasks) for test in found.values()
+    ):
         notes.append("Datasets with failed or skipped seeds are left out.")
     header = ["k", "Over", "P(SWIM better)", "P(rope)", "P(MixBoost better)", "Meaning"]
     title = f"Bayesian signed-rank test on g-mean, {study.setting}"

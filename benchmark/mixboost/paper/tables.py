@@ -113,8 +113,8 @@ class PaperTable:
             )
         if not cells["complete"].all():
             notes.append(
-                "An incomplete cell has failed seeds, and an empty one was skipped; scores.csv "
-                "says why. Such a dataset is left out of the last rows."
+                "An incomplete cell has failed seeds, and an empty one was skipped; "
+                f"table{self.number}.scores.csv says why. The last rows leave such a dataset out."
             )
         if cells["published"].isna().all():
             return [*notes, "The paper has no numbers for this view."]
