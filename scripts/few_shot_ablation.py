@@ -5,6 +5,7 @@
 Only the `keel-development` suite is read: no source table of the paper's, and none set aside.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, cycle, islice
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from mixboost.classifiers.few_shot_geometry import Scales, Whitener
 from mixboost.classifiers.few_shot_views import VIEWS, Neighbourhood, Views, soft_maximum
 from mixboost.classifiers.few_shot_weights import HIDDEN, OUTPUT
 from mixboost.data.catalogue import load_tasks
+from mixboost.data.task import Task
 from mixboost.experiment.splits import make_split
 
 MINORITY_ROWS = (1, 2, 3, 4, 7, 10)
@@ -32,6 +34,7 @@ GROUPS = {
     "sparse, profile and likeness": VIEWS[3:6],
     "isolation and radius": VIEWS[6:],
 }
+Columns = np.ndarray | slice
 
 
 class Trial(NamedTuple):
@@ -44,7 +47,7 @@ class Trial(NamedTuple):
     starting_blend: np.ndarray
 
 
-def starting_blend(majority, minority, X_test):
+def starting_blend(majority: np.ndarray, minority: np.ndarray, X_test: np.ndarray) -> np.ndarray:
     """Five ranked scores, weighted by their left-out minority, and cut halfway to it."""
     n, k = len(majority), len(minority)
     X = np.vstack([majority, minority, X_test])
@@ -64,7 +67,7 @@ def starting_blend(majority, minority, X_test):
     scores = np.stack(np.broadcast_arrays(*scores))
     quantiles = ndtri((np.arange(n) + 0.5) / n)
 
-    def ranked(rows, fold):
+    def ranked(rows: int | slice, fold: int) -> np.ndarray:
         return np.array([np.interp(s[rows], np.sort(s[:n]), quantiles) for s in scores[..., fold]])
 
     left_out = np.mean([ranked(n + row, 1 + row) for row in range(k)], axis=0)
@@ -73,7 +76,7 @@ def starting_blend(majority, minority, X_test):
     return weights @ ranked(slice(n + k, None), 0) - max(weights @ left_out, 0.5) / 2
 
 
-def recut(task, rng):
+def recut(task: Task, rng: np.random.Generator) -> Task | None:
     """A new task on the same table: tell from other columns whether one column is extreme."""
     columns = task.X.shape[1]
     for _ in range(100):
@@ -88,7 +91,9 @@ def recut(task, rng):
     return None
 
 
-def real_split(task, k, seed):
+def real_split(
+    task: Task, k: int, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     rng = np.random.default_rng(seed)
     X, y, X_test, y_test = make_split(task, k, seed)
     majority, minority = rng.permutation(X[y == 0])[:MAJORITY_ROWS], X[y == 1]
@@ -97,12 +102,19 @@ def real_split(task, k, seed):
     return majority[:, varying], minority[:, varying], X_test[tested][:, varying], y_test[tested]
 
 
-def run(family, source, majority, minority, X_test, y):
+def run(
+    family: str,
+    source: str,
+    majority: np.ndarray,
+    minority: np.ndarray,
+    X_test: np.ndarray,
+    y: np.ndarray,
+) -> Trial:
     views, blend = Views(majority, minority), starting_blend(majority, minority, X_test)
     return Trial(family, source, len(minority), y, views.context, views(X_test), blend)
 
 
-def trials():
+def trials() -> Iterator[Trial]:
     tasks = load_tasks(["keel-development"])
     for k in MINORITY_ROWS:
         for source in sorted({task.source for task in tasks}):
@@ -120,7 +132,7 @@ def trials():
             yield run("Synthetic", "", *split, np.repeat([0, 1], TESTED))
 
 
-def measure(tried, scores):
+def measure(tried: list[Trial], scores: list[np.ndarray]) -> pd.DataFrame:
     """Return the mean g-mean and ROC-AUC by k and family, each source counting once."""
     rows = []
     for trial, score in zip(tried, scores, strict=True):
@@ -132,19 +144,24 @@ def measure(tried, scores):
     return frame.groupby(["k", "family", "source"]).mean().groupby(["k", "family"]).mean()
 
 
-def log_odds(tried, matrices, inputs=slice(None), views=slice(None)):
+def log_odds(
+    tried: list[Trial],
+    matrices: tuple[np.ndarray, np.ndarray],
+    inputs: Columns = slice(None),
+    views: Columns = slice(None),
+) -> list[np.ndarray]:
     weights = combine(np.array([trial.context[inputs] for trial in tried]), *matrices)
     return [t.views[:, views] @ w[:-1] + w[-1] for t, w in zip(tried, weights, strict=True)]
 
 
-def print_table(heading, rows):
+def print_table(heading: str, rows: dict[str, pd.DataFrame]) -> None:
     print(f"\n| {heading} | KEEL | Recut | Synthetic |\n|---|---|---|---|")
     for name, means in rows.items():
         cells = [f"{g_mean:.3f} / {auc:.3f}" for g_mean, auc in means.to_numpy()]
         print(f"| {name} | {' | '.join(cells)} |")
 
 
-def print_calibration(tried, scores):
+def print_calibration(tried: list[Trial], scores: list[np.ndarray]) -> None:
     """How many of the real test rows given each probability are minority, at equal class weight."""
     real = [(t.y, s) for t, s in zip(tried, scores, strict=True) if t.family != "Synthetic"]
     y, score = (np.concatenate(part) for part in zip(*real, strict=True))
@@ -154,7 +171,7 @@ def print_calibration(tried, scores):
     print("\nMinority share between the probabilities", edges, (rare / both).round(2))
 
 
-def report(tried, contexts, scores):
+def report(tried: list[Trial], contexts: np.ndarray, scores: np.ndarray) -> None:
     shipped = log_odds(tried, (HIDDEN, OUTPUT))
     results = {
         "starting blend": measure(tried, [trial.starting_blend for trial in tried]),
@@ -165,7 +182,7 @@ def report(tried, contexts, scores):
 
     sizes = np.arange(contexts.shape[1] - len(VIEWS))
 
-    def relearn(inputs, views):
+    def relearn(inputs: Columns, views: Columns) -> pd.DataFrame:
         matrices = learn(contexts[:, inputs], scores[:, :, views])
         return measure(tried, log_odds(tried, matrices, inputs, views))
 

@@ -24,7 +24,7 @@ IS_MINORITY = np.repeat([0.0, 1.0], TESTED)
 HIDDEN_UNITS, STEPS, BATCH, RATE, DECAY = 16, 8_000, 128, 0.01, 3e-4
 
 
-def lesson(table):
+def lesson(table: int) -> tuple[np.ndarray, np.ndarray]:
     """Return one table's context, and the views of its test rows."""
     rng = np.random.default_rng([0, table])
     k = MINORITY_ROWS[table % len(MINORITY_ROWS)] or int(log_uniform(rng, 20, 150))
@@ -41,16 +41,16 @@ def lesson(table):
     return views.context, views(X_test)
 
 
-def lessons():
+def lessons() -> tuple[np.ndarray, np.ndarray]:
     contexts, scores = zip(*map(lesson, range(TABLES + TINY_TABLES + EASY_TABLES)), strict=True)
     return np.array(contexts), np.array(scores)
 
 
-def with_ones(array):
+def with_ones(array: np.ndarray) -> np.ndarray:
     return np.concatenate([array, np.ones((*array.shape[:-1], 1))], axis=-1)
 
 
-def loss_gradient(log_odds):
+def loss_gradient(log_odds: np.ndarray) -> np.ndarray:
     """Differentiate 0.3 × log loss - 2 × g-mean, with the g-mean's steps smoothed."""
     called = expit(2 * log_odds)
     specificity = 1.02 - called[:, :TESTED].mean(axis=1, keepdims=True)
@@ -60,7 +60,7 @@ def loss_gradient(log_odds):
     return (0.3 * (expit(log_odds) - IS_MINORITY) - 2 * g_mean) / log_odds.size
 
 
-def learn(contexts, scores):
+def learn(contexts: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Fit the two matrices that `combine` takes, with Adam."""
     rng = np.random.default_rng(0)
     centre, spread = contexts.mean(axis=0), contexts.std(axis=0)
@@ -92,7 +92,7 @@ def learn(contexts, scores):
     return hidden, output * best.x
 
 
-def write(hidden, output):
+def write(hidden: np.ndarray, output: np.ndarray) -> None:
     lines = [
         '"""The combiner of FewShotClassifier. Written by scripts/few_shot_learn.py."""\n',
         "import numpy as np\n",

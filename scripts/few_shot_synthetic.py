@@ -1,26 +1,29 @@
 """Random two-class tables on which FewShotClassifier's combiner is learned and tested."""
 
+from typing import Any
+
 import numpy as np
+from numpy.random import Generator
 from scipy.special import ndtr
 
 POOL = 200  # minority rows in each table
 
 
-def log_uniform(rng, low, high, size=None):
+def log_uniform(rng: Generator, low: float, high: float, size: int | None = None) -> Any:
     return np.exp(rng.uniform(np.log(low), np.log(high), size))
 
 
-def random_gap(rng, low, high):
+def random_gap(rng: Generator, low: float, high: float) -> float:
     """A distance between classes; now and then one that leaves no overlap at all."""
     return log_uniform(rng, low, high) * (3 if rng.random() < 0.12 else 1)
 
 
-def some(rng, d):
+def some(rng: Generator, d: int) -> np.ndarray:
     """Mark a random number of d columns: as often a few as most."""
     return rng.permutation(d) < log_uniform(rng, 0.8, d + 0.1)
 
 
-def random_mixing(rng, d):
+def random_mixing(rng: Generator, d: int) -> tuple[np.ndarray, Any]:
     """Return a matrix that maps hidden causes to correlated columns, and its number of factors."""
     factors = int(log_uniform(rng, 1, d + 1))
     loadings = rng.normal(size=(factors, d)) * (rng.random((factors, d)) < rng.uniform(0.15, 1.3))
@@ -32,7 +35,7 @@ def random_mixing(rng, d):
     return mixing / np.linalg.norm(mixing, axis=0), factors
 
 
-def random_direction(rng, mixing, factors):
+def random_direction(rng: Generator, mixing: np.ndarray, factors: Any) -> np.ndarray:
     """A unit vector of hidden causes: the factors, a few columns, or everything at once."""
     causes, d = mixing.shape
     kind = rng.choice(5, p=[0.2, 0.15, 0.35, 0.15, 0.15])
@@ -49,7 +52,9 @@ def random_direction(rng, mixing, factors):
     return direction / np.linalg.norm(direction)
 
 
-def draw_cluster(rng, rows, mixing, centre, variety, tails):
+def draw_cluster(
+    rng: Generator, rows: int, mixing: np.ndarray, centre: Any, variety: float, tails: Any
+) -> np.ndarray:
     """Rows around a centre, with a covariance that strays from the shared one by `variety`."""
     causes = len(mixing)
     spread = np.exp(variety * (rng.normal(size=causes) + 0.4 * rng.normal()))
@@ -58,7 +63,9 @@ def draw_cluster(rng, rows, mixing, centre, variety, tails):
     return hidden @ own + centre @ mixing
 
 
-def shifted_classes(rng, n, mixing, factors):
+def shifted_classes(
+    rng: Generator, n: int, mixing: np.ndarray, factors: Any
+) -> tuple[np.ndarray, np.ndarray]:
     """The minority is moved, and may be wider or narrower; either class may have several modes."""
     variety, tails = rng.uniform(0, 0.5), rng.choice([0, 0.15, 0.35])
     shift = random_direction(rng, mixing, factors) * random_gap(rng, 0.9, 4)
@@ -71,7 +78,7 @@ def shifted_classes(rng, n, mixing, factors):
     if rng.random() < 0.3:
         width = np.where(some(rng, mixing.shape[1]), width**2, 1)
 
-    def draw(rows, centre):
+    def draw(rows: int, centre: Any) -> np.ndarray:
         modes = rng.choice([1, 1, 2, 3, 5])
         parts = []
         for count in rng.multinomial(rows, rng.dirichlet(np.full(modes, 2))):
@@ -82,7 +89,9 @@ def shifted_classes(rng, n, mixing, factors):
     return draw(n, 0 * shift), (draw(POOL, 0 * shift) * width + shift @ mixing)
 
 
-def one_against_rest(rng, n, mixing, factors):
+def one_against_rest(
+    rng: Generator, n: int, mixing: np.ndarray, factors: Any
+) -> tuple[np.ndarray, np.ndarray]:
     """The minority is one of several classes, some of which lie close together."""
     classes, gap = rng.integers(3, 12), random_gap(rng, 1, 5)
     variety, tails = rng.uniform(0.1, 0.6), rng.choice([0, 0.15, 0.3])
@@ -97,7 +106,9 @@ def one_against_rest(rng, n, mixing, factors):
     return np.vstack(parts[1:]), parts[0]
 
 
-def noisy_rule(rng, n, mixing, factors):
+def noisy_rule(
+    rng: Generator, n: int, mixing: np.ndarray, factors: Any
+) -> tuple[np.ndarray, np.ndarray]:
     """One population, whose minority is the upper tail of a noisy linear, AND or OR rule."""
     share = log_uniform(rng, 0.04, 0.4)
     rows = int(max(POOL / share, n / (1 - share))) + 2
@@ -115,7 +126,7 @@ def noisy_rule(rng, n, mixing, factors):
     return X[~rare][:n], X[rare][:POOL]
 
 
-def distort(rng, X):
+def distort(rng: Generator, X: np.ndarray) -> np.ndarray:
     """Make columns skewed, counts, mostly zero, binary, ordinal or categorical."""
     X = (X - X.mean(axis=0)) / X.std(axis=0)
     shares = rng.dirichlet([0.8, 0.5, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05])
@@ -141,7 +152,7 @@ def distort(rng, X):
     return X * np.where(rng.random(X.shape[1]) < 0.15, -1, 1)
 
 
-def synthetic_table(rng, n):
+def synthetic_table(rng: Generator, n: int) -> tuple[np.ndarray, np.ndarray]:
     """Return n - 25 to n majority rows and POOL minority rows, each in random order."""
     d = int(log_uniform(rng, *rng.choice([(1, 5), (5, 80), (80, 400)], p=[0.07, 0.9, 0.03])))
     informative = d if rng.random() < 0.65 else max(1, int(d * rng.uniform(0.2, 0.9)))
@@ -159,7 +170,9 @@ def synthetic_table(rng, n):
     return X[: len(majority)], X[len(majority) :]
 
 
-def synthetic_split(rng, n, k, tested):
+def synthetic_split(
+    rng: Generator, n: int, k: int, tested: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return n majority and k minority rows to train on, then `tested` rows of each class."""
     while True:
         majority, minority = synthetic_table(rng, n + tested + 25)

@@ -133,6 +133,6 @@ def placement_picture(
         yield picture(
             "placements",
             f"Where each sampler puts its rows, on {task.id}{'' if small is task else ' (a part)'} "
-            f"with seed 0. Samplers that ask for a classifier are given {guide.label}.",
+            f"with seed 0. In brackets, the rows it added. Guided samplers use {guide.label}.",
             lambda: method_plots.placements(X, y, resampled),
         )

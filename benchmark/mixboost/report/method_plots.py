@@ -28,16 +28,19 @@ def critical_difference(means: pd.DataFrame, newcomers: Collection[str]) -> Figu
     p_values = scikit_posthocs.posthoc_nemenyi_friedman(means.to_numpy())
     p_values.index = p_values.columns = means.columns
     figure = canvas(9, 1.6 + 0.17 * len(ranks))
+    axes = figure.subplots()
     scikit_posthocs.critical_difference_diagram(
         ranks,
         p_values,
-        ax=figure.subplots(),
+        ax=axes,
         label_fmt_left="{label} ({rank:.1f}) ",
         label_fmt_right=" ({rank:.1f}) {label}",
         color_palette={name: VERMILION if name in newcomers else "0.35" for name in means},
         elbow_props={"linewidth": 0.8},
         crossbar_props={"color": BLUE, "linewidth": 2},
     )
+    axes.spines["top"].set_visible(True)
+    axes.set_title("Mean rank", fontsize=11)
     return figure
 
 
@@ -67,7 +70,8 @@ def placements(
             *project(new_X[shown]), c=new_y[shown], s=8, vmin=0, vmax=1, cmap=LABELS, linewidths=0
         )
         axes.scatter(*project(X[y == 1]), s=40, marker="x", color="black", linewidths=1.2)
-        axes.set_title("\n".join(textwrap.wrap(name, LONGEST_TITLE)), fontsize=10)
+        title = f"{name} ({len(new_X) - len(X):+,})"
+        axes.set_title("\n".join(textwrap.wrap(title, LONGEST_TITLE)), fontsize=10)
         axes.set(xticks=[], yticks=[])
     for axes in panels[len(resampled) :]:
         axes.set_axis_off()
