@@ -23,7 +23,7 @@ def some(rng: Generator, d: int) -> np.ndarray:
     return rng.permutation(d) < log_uniform(rng, 0.8, d + 0.1)
 
 
-def random_mixing(rng: Generator, d: int) -> tuple[np.ndarray, Any]:
+def random_mixing(rng: Generator, d: int) -> tuple[np.ndarray, int]:
     """Return a matrix that maps hidden causes to correlated columns, and its number of factors."""
     factors = int(log_uniform(rng, 1, d + 1))
     loadings = rng.normal(size=(factors, d)) * (rng.random((factors, d)) < rng.uniform(0.15, 1.3))
@@ -35,7 +35,7 @@ def random_mixing(rng: Generator, d: int) -> tuple[np.ndarray, Any]:
     return mixing / np.linalg.norm(mixing, axis=0), factors
 
 
-def random_direction(rng: Generator, mixing: np.ndarray, factors: Any) -> np.ndarray:
+def random_direction(rng: Generator, mixing: np.ndarray, factors: int) -> np.ndarray:
     """A unit vector of hidden causes: the factors, a few columns, or everything at once."""
     causes, d = mixing.shape
     kind = rng.choice(5, p=[0.2, 0.15, 0.35, 0.15, 0.15])
@@ -53,7 +53,7 @@ def random_direction(rng: Generator, mixing: np.ndarray, factors: Any) -> np.nda
 
 
 def draw_cluster(
-    rng: Generator, rows: int, mixing: np.ndarray, centre: Any, variety: float, tails: Any
+    rng: Generator, rows: int, mixing: np.ndarray, centre: np.ndarray, variety: float, tails: float
 ) -> np.ndarray:
     """Rows around a centre, with a covariance that strays from the shared one by `variety`."""
     causes = len(mixing)
@@ -64,7 +64,7 @@ def draw_cluster(
 
 
 def shifted_classes(
-    rng: Generator, n: int, mixing: np.ndarray, factors: Any
+    rng: Generator, n: int, mixing: np.ndarray, factors: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The minority is moved, and may be wider or narrower; either class may have several modes."""
     variety, tails = rng.uniform(0, 0.5), rng.choice([0, 0.15, 0.35])
@@ -78,7 +78,7 @@ def shifted_classes(
     if rng.random() < 0.3:
         width = np.where(some(rng, mixing.shape[1]), width**2, 1)
 
-    def draw(rows: int, centre: Any) -> np.ndarray:
+    def draw(rows: int, centre: np.ndarray) -> np.ndarray:
         modes = rng.choice([1, 1, 2, 3, 5])
         parts = []
         for count in rng.multinomial(rows, rng.dirichlet(np.full(modes, 2))):
@@ -90,7 +90,7 @@ def shifted_classes(
 
 
 def one_against_rest(
-    rng: Generator, n: int, mixing: np.ndarray, factors: Any
+    rng: Generator, n: int, mixing: np.ndarray, factors: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The minority is one of several classes, some of which lie close together."""
     classes, gap = rng.integers(3, 12), random_gap(rng, 1, 5)
@@ -107,7 +107,7 @@ def one_against_rest(
 
 
 def noisy_rule(
-    rng: Generator, n: int, mixing: np.ndarray, factors: Any
+    rng: Generator, n: int, mixing: np.ndarray, factors: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """One population, whose minority is the upper tail of a noisy linear, AND or OR rule."""
     share = log_uniform(rng, 0.04, 0.4)
