@@ -39,7 +39,8 @@ class Importer(MetaPathFinder):
 
     def refuse_strays(self) -> None:
         """Refuse a module that no fingerprint covers: an edit to it would leave old scores."""
-        if len(sys.modules) == len(self.accounted_for):
+        only_builtins = all(plugin.builtin for plugin in self.plugins.values())
+        if only_builtins or len(sys.modules) == len(self.accounted_for):
             return
         for name in sorted(sys.modules.keys() - self.accounted_for):
             file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")

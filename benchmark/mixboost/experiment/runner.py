@@ -175,8 +175,8 @@ class Runner:
         costs = [cost[cell.key] for unit in units for cell in unit.cells]
         jobs = min(self.workers().jobs, len(units))
         say(
-            f"Computing {len(costs):,} cells on {jobs} worker{'s' * (jobs > 1)}: "
-            f"roughly {duration(5 + sum(costs) / max(jobs, 1))}."
+            f"Computing {len(costs):,} cell{'s' * (len(costs) > 1)} on {jobs} "
+            f"worker{'s' * (jobs > 1)}: roughly {duration(5 + sum(costs) / max(jobs, 1))}."
         )
         origin = {"provenance": json.dumps(provenance())}
         waiting: list[Row] = []

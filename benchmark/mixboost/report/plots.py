@@ -51,7 +51,7 @@ def curves(
         value, low, high = np.array(estimates).T
         axes.plot(x, value, color=colour, marker=marker, label=name)
         axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
-    axes.set(xlabel=x_label, ylabel=y_label, ylim=(0, 1.02))
+    axes.set(xlabel=x_label, ylabel=y_label)
     axes.set_xticks(x, [f"{tick:g}" for tick in x])
     axes.grid(axis="y", color="0.9")
     figure.legend(loc="outside upper center", ncols=3)
