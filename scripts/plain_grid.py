@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 from imblearn import combine, over_sampling, under_sampling
 from joblib import Parallel, delayed
-from scipy.special import entr, expit
+from scipy import special
 from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
@@ -43,7 +43,7 @@ def fit(name: str, X: np.ndarray, t: np.ndarray, seed: int) -> Predict:
     weighted = {"sample_weight": weights[kept]} if len(rows) > len(X) else {}
     if name == "svm":
         svm = SVC(gamma=1 / (X.shape[1] * X.var())).fit(rows, labels, **weighted)
-        return lambda X: expit(svm.decision_function(X))
+        return lambda X: special.expit(svm.decision_function(X))
     model = GaussianNB()
     if name == "mlp":
         model = MLPClassifier(
@@ -63,7 +63,7 @@ def mixboost(X: np.ndarray, y: np.ndarray, guide: str | None, seed: int) -> tupl
     rng, X_aug, t_aug = np.random.default_rng(seed), X, y.astype(float)
     for size in shares(len(X), 5):
         p = fit(guide, X_aug, t_aug, seed)(X) if guide else None
-        entropy = None if p is None else entr(p) + entr(1 - p)
+        entropy = None if p is None else special.entr(p) + special.entr(1 - p)
         majority, minority = boost(entropy, y == 1, PAIRINGS["alternate"], size, rng)
         hybrids, labels = mix(X[majority], X[minority], rng.beta(0.5, 0.5, size))
         X_aug, t_aug = np.vstack([X_aug, hybrids]), np.concatenate([t_aug, labels])
