@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-import time
+import timeit
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
@@ -31,13 +31,13 @@ def table(rows: int, features: int, minority: int) -> tuple[np.ndarray, np.ndarr
 
 
 def in_process(work: Callable[[], object]) -> str:
-    """Return the seconds and the peak of NumPy's allocations."""
-    tracemalloc.start()
-    began = time.perf_counter()
+    """Return a warm call's seconds, and the peak of Python's and NumPy's allocations."""
+    tracemalloc.start()  # this slows the call, so time another
     work()
-    seconds, peak = time.perf_counter() - began, tracemalloc.get_traced_memory()[1]
+    peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"{seconds:.2f} s, {peak / 1e6:.0f} MB"
+    seconds = timeit.timeit(work, number=1)
+    return f"{seconds:.3f} s, {peak / 1e6:.0f} MB"
 
 
 def command(*words: object) -> str:
@@ -58,7 +58,7 @@ def measure(rows: int, features: int, folder: Path) -> dict[str, str]:
         "SoftLabelClassifier, nb": lambda: (
             SoftLabelClassifier(GaussianNB()).fit(X, y / 2).predict(X)
         ),
-        "MLP, with compiling": lambda: MLP().fit(X, y).predict(X),
+        "MLP": lambda: MLP().fit(X, y).predict(X),
         "FewShotClassifier": lambda: FewShotClassifier().fit(X, y).predict(X),
         "Read CSV": lambda: load_tasks([csv]),
         "Read Parquet": lambda: load_tasks([parquet]),

@@ -27,7 +27,9 @@ problems = st.builds(
 
 def mahalanobis(rows, majority):
     centred = rows - majority.mean(axis=0)
-    return np.sqrt((centred @ np.linalg.pinv(np.atleast_2d(np.cov(majority.T))) * centred).sum(1))
+    return np.sqrt(
+        (centred @ np.linalg.pinv(np.atleast_2d(np.cov(majority.T)), 1e-10) * centred).sum(1)
+    )
 
 
 @given(problems, st.floats(0, 3))
@@ -37,6 +39,15 @@ def test_every_swim_row_keeps_its_seeds_mahalanobis_distance(problem, alpha):
     gaps = mahalanobis(new, X[y == 0])[:, None] - mahalanobis(X[y == 1], X[y == 0])
     assert len(new) == len(X)
     assert np.abs(gaps).min(axis=1).max() < 1e-8
+
+
+def test_swim_keeps_the_distance_with_far_more_features_than_rows():
+    X, y = blobs(majority=10, features=60)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    new = SWIM(ratio=200, random_state=0).fit_resample(X, y)[0][len(X) :]
+    gaps = mahalanobis(new, X[y == 0])[:, None] - mahalanobis(X[y == 1], X[y == 0])
+    assert np.abs(gaps).min(axis=1).max() < 1e-6
+    assert len(np.unique(new, axis=0)) == 200 * len(X)
 
 
 def test_swim_spreads_further_with_alpha():

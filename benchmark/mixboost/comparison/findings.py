@@ -10,7 +10,7 @@ from mixboost.analysis.standings import Standings, standings
 from mixboost.analysis.summary import FEWEST_SEEDS
 from mixboost.comparison import tables
 from mixboost.errors import MixboostError
-from mixboost.experiment.grid import Grid, trimmed
+from mixboost.experiment.grid import OWN, Grid, trimmed
 from mixboost.experiment.protocol import MinorityRows
 from mixboost.experiment.runner import Runner
 from mixboost.experiment.specs import Spec
@@ -73,7 +73,8 @@ def findings(
         ]
         suffix = f"-k{k}" * (len(grid.minority_rows) > 1)
         result.sections[f"Results at k = {k}"] = [replace(b, name=b.name + suffix) for b in blocks]
-        result.verdict += verdict(found, duels, k, len(set(sources.values())))
+        paired = set(cells.loc[cells["classifier"] != OWN, "method"])
+        result.verdict += verdict(found, duels, k, len(set(sources.values())), paired)
         result.headline_tables += headline
         result.leaderboards.append(board.data.assign(minority_rows=k))
     if not result.sections:
@@ -83,7 +84,9 @@ def findings(
     return result
 
 
-def verdict(found: Standings, duels: pd.DataFrame, k: str, sources: int) -> Iterator[str]:
+def verdict(
+    found: Standings, duels: pd.DataFrame, k: str, sources: int, paired: set[str]
+) -> Iterator[str]:
     board = found.leaderboard().set_index("method")
     for newcomer, own in duels.groupby("method", sort=False):
         top = own["rival"].iloc[0]
@@ -92,6 +95,12 @@ def verdict(found: Standings, duels: pd.DataFrame, k: str, sources: int) -> Iter
             f"with a mean {METRIC_NAMES[found.metric]} of {board.at[newcomer, 'mean']:.3f}; its "
             f"best rival is {top} with {board.at[top, 'mean']:.3f}."
         )
+        peers = [method for method in board.index if method in paired]
+        if newcomer in peers and len(peers) < len(board):
+            yield (
+                f"Among the {len(peers)} methods that share its classifiers it is number "
+                f"{peers.index(newcomer) + 1}; the others bring a classifier of their own."
+            )
         if sources >= FEWEST_DATASETS:
             beaten, ahead = (own["rival"][own[p] > CONVINCING] for p in ("p_better", "p_worse"))
             yield (

@@ -30,9 +30,11 @@ def row_count_notes(scores: pd.DataFrame, grid: Grid) -> Iterator[str]:
         other = own[own["rows_added"] != own["asked"]]
         if len(other):
             first = other.iloc[0]
+            hint = " A parameter named n_samples is handed that number."
             yield (
                 f"{method} added a different number of rows than the protocol's n in "
                 f"{len(other):,} of {len(own):,} cells: on {first['dataset']}, "
-                f"{first['rows_added']:,} instead of {first['asked']:,}. "
-                "A parameter named n_samples is handed that number."
+                f"{first['rows_added']:,} instead of {first['asked']:,}."
+                + hint
+                * bool((own["rows_added"] != own["asked"]).all())
             )

@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from mixboost.over_sampling.base import BinaryOverSampler
 
 SMALLEST_RELATIVE_EIGENVALUE = 1e-10
+BLOCK_ROWS = 2048  # keeps the intermediate arrays in the processor's cache
 
 
 class SWIM(BinaryOverSampler):
@@ -58,27 +59,35 @@ class SWIM(BinaryOverSampler):
     ) -> tuple[np.ndarray, np.ndarray]:
         if not self.alpha >= 0:
             raise ValueError(f"alpha must be zero or more, not {self.alpha!r}.")
+        majority, minority = X[~is_minority], X[is_minority]
         # Without this, a feature in small units would be mistaken for a singular direction.
-        scale = StandardScaler().fit(X).scale_
-        centred = (X - X[~is_minority].mean(axis=0)) / scale
-        axes, deviations = principal_axes(centred[~is_minority])
+        centre, scale = majority.mean(axis=0), StandardScaler().fit(X).scale_
+        majority -= centre
+        majority /= scale
+        axes, deviations = principal_axes(majority)
 
         # `whitened` is in the coordinates of `axes`; the box is aligned with the features.
-        whitened = centred[is_minority] @ axes / deviations
+        whitened = (minority - centre) / scale @ axes / deviations
         half_widths = self.alpha * (whitened @ axes.T).std(axis=0)
         seeds = rng.integers(len(whitened), size=count)
-        start = whitened[seeds]
-        moved = start + (rng.uniform(-1, 1, (count, X.shape[1])) * half_widths) @ axes
-        length, wanted = (np.linalg.norm(w, axis=1, keepdims=True) for w in (moved, start))
-        moved *= wanted / np.where(length > 0, length, 1)
-
-        steps = ((moved - start) * deviations) @ axes.T
-        return X[is_minority][seeds] + steps * scale, np.ones(count, dtype=bool)
+        new_rows = minority[seeds]
+        for first in range(0, count, BLOCK_ROWS):
+            block = slice(first, first + BLOCK_ROWS)
+            start = whitened[seeds[block]]
+            moved = start + (rng.uniform(-1, 1, new_rows[block].shape) * half_widths) @ axes
+            length, wanted = (np.linalg.norm(w, axis=1, keepdims=True) for w in (moved, start))
+            moved *= wanted / np.where(length > 0, length, 1)
+            new_rows[block] += ((moved - start) * deviations) @ axes.T * scale
+        return new_rows, np.ones(count, dtype=bool)
 
 
 def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the directions in which the rows vary, as columns, and the deviation along each."""
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    if len(centred) < centred.shape[1] / 4:  # the covariance would be far larger than the rows
+        axes, singular_values, _ = np.linalg.svd(centred.T, full_matrices=False)
+        variances = singular_values**2 / len(centred)
+    else:
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
     # Features have unit variance here, so anything near 1e-30 is rounding in a constant class.
-    kept = variances > max(SMALLEST_RELATIVE_EIGENVALUE * variances[-1], 1e-24)
+    kept = variances > max(SMALLEST_RELATIVE_EIGENVALUE * variances.max(), 1e-24)
     return axes[:, kept], np.sqrt(variances[kept])
