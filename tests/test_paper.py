@@ -10,7 +10,7 @@ import mixboost
 from mixboost.data.catalogue import load_tasks
 from mixboost.experiment.reference import FOLDER, reference_scores
 from mixboost.experiment.runner import Runner
-from mixboost.paper import check, claims, screening, significance
+from mixboost.paper import check, claims, screening, significance, whole
 from mixboost.paper.published import published_cells
 from mixboost.paper.readings import READINGS
 from mixboost.paper.study import Study
@@ -86,6 +86,14 @@ def test_claims_follow_the_scores(reference, without_downloads):
 
     assert headline_verdicts(+0.5) == {claims.HOLDS}
     assert headline_verdicts(-0.5) == {claims.FAILS}
+
+
+def test_the_report_leads_with_the_verdict(reference, without_downloads, tmp_path):
+    verdict, _ = whole.write_paper(reference, without_downloads, tmp_path, set())
+    page = (tmp_path / "report.html").read_text()
+    assert verdict[0].endswith("does not hold.")
+    assert page.index("over 11 datasets and 30 seeds") < page.index("<table")
+    assert page.count("data:image/png") == 4
 
 
 def test_paper_writes_everything_and_a_second_call_computes_nothing(cli, here):

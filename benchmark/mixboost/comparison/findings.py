@@ -20,6 +20,7 @@ from mixboost.report import method_plots
 from mixboost.report.figure import Picture, picture
 from mixboost.report.page import Block
 from mixboost.report.table import Table
+from mixboost.wording import counted
 
 MOST_PANELS = 16
 MOST_ROWS_DRAWN = 2000  # of each class
@@ -47,7 +48,7 @@ def findings(
     metric: str,
     best_classifier: bool,
 ) -> Findings:
-    result = Findings()
+    result, seeds = Findings(), counted(len(grid.seeds), "seed")
     newcomers = [method.label for method in grid.methods]
     for k, cells in scores.groupby("minority_rows", sort=False):
         try:
@@ -58,8 +59,8 @@ def findings(
         sources = {task.id: task.source for task in grid.tasks if task.id in found.means.index}
         duels = pd.concat(found.head_to_head(newcomer, sources) for newcomer in newcomers)
         setting = (
-            f"{METRIC_NAMES[metric]} at k = {k}, {len(sources)} dataset(s), {len(grid.seeds)} "
-            f"seed(s), {'best classifier' if best_classifier else 'paired by classifier'}"
+            f"{METRIC_NAMES[metric]} at k = {k}, {counted(len(sources), 'dataset')}, {seeds}, "
+            f"{'best classifier' if best_classifier else 'paired by classifier'}"
         )
         board = tables.leaderboard_table(found, newcomers, setting)
         board.notes.insert(0, PAIRING[best_classifier])
@@ -80,7 +81,7 @@ def findings(
     if not result.sections:
         raise MixboostError(" ".join(result.verdict))
     if len(grid.seeds) < FEWEST_SEEDS:
-        result.verdict.append(f"With {len(grid.seeds)} seed(s) this is only a first look.")
+        result.verdict.append(f"With {seeds} this is only a first look.")
     return result
 
 

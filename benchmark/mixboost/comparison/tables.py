@@ -8,10 +8,12 @@ import pandas as pd
 from mixboost.analysis.significance import ROPE
 from mixboost.analysis.standings import Standings
 from mixboost.analysis.summary import by_seed
+from mixboost.experiment.grid import OWN
 from mixboost.experiment.protocol import MinorityRows
 from mixboost.experiment.registry import GROUPS
 from mixboost.paper.study import METRIC_NAMES
 from mixboost.report.table import Entry, Table
+from mixboost.wording import counted
 
 KINDS = {name: group for group, methods in GROUPS.items() for name in methods}
 INTERVALS = "Intervals are 95%, from resampling the seeds: they speak of these datasets alone."
@@ -72,6 +74,7 @@ def means_table(scores: pd.DataFrame, k: MinorityRows, metric: str) -> Table:
     table = by_seed(cells, metric)
     pairs = pd.DataFrame({"mean": table.mean(axis=1), "scored": table.notna().mean(axis=1)})
     data = pairs.groupby(["method", "classifier"], sort=False).mean()
+    data = data.iloc[np.argsort(data.index.get_level_values("classifier") == OWN, kind="stable")]
     methods, classifiers = (data.index.unique(level) for level in ("method", "classifier"))
 
     def entry(method: str, classifier: str) -> Entry:
@@ -82,8 +85,8 @@ def means_table(scores: pd.DataFrame, k: MinorityRows, metric: str) -> Table:
         return Entry("–" if np.isnan(mean) else f"{mean:.3f}", note, tone="bad")
 
     body = [[method, *(entry(method, each) for each in classifiers)] for method in methods]
-    datasets = cells["dataset"].nunique()
-    title = f"Mean {METRIC_NAMES[metric]} by classifier at k = {k}, over {datasets} dataset(s)"
+    datasets = counted(cells["dataset"].nunique(), "dataset")
+    title = f"Mean {METRIC_NAMES[metric]} by classifier at k = {k}, over {datasets}"
     return Table("per-classifier", title, ["Method", *classifiers], body, data.reset_index())
 
 

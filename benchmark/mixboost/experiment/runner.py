@@ -22,6 +22,7 @@ from mixboost.experiment.provenance import provenance
 from mixboost.experiment.specs import Spec
 from mixboost.experiment.store import BROKEN, CELL, OUTCOME, SCHEMA, Store
 from mixboost.experiment.unit import Finished, Row, Unit
+from mixboost.wording import counted
 
 STORE_EVERY_SECONDS = 1.0
 MOST_CELLS = 10_000_000
@@ -175,8 +176,8 @@ class Runner:
         costs = [cost[cell.key] for unit in units for cell in unit.cells]
         jobs = min(self.workers().jobs, len(units))
         say(
-            f"Computing {len(costs):,} cell{'s' * (len(costs) > 1)} on {jobs} "
-            f"worker{'s' * (jobs > 1)}: roughly {duration(5 + sum(costs) / max(jobs, 1))}."
+            f"Computing {counted(len(costs), 'cell')} on {counted(jobs, 'worker')}: "
+            f"roughly {duration(5 + sum(costs) / jobs)}."
         )
         origin = {"provenance": json.dumps(provenance())}
         waiting: list[Row] = []

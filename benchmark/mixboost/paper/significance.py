@@ -13,6 +13,7 @@ from mixboost.paper.tables import MIXBOOST, SWIM
 from mixboost.report import plots
 from mixboost.report.figure import Picture, picture
 from mixboost.report.table import Table
+from mixboost.wording import counted
 
 KS = (4, 7, 10)
 
@@ -70,7 +71,9 @@ def table(found: dict[int, Test], study: Study) -> Table:
 
 
 def figure5(found: dict[int, Test], study: Study) -> Picture:
-    panels = {f"k = {k}, {test.tasks.datasets} tasks": test.tasks for k, test in found.items()}
+    panels = {
+        f"k = {k}, {counted(test.tasks.datasets, 'task')}": test.tasks for k, test in found.items()
+    }
     caption = (
         f"Figure 5. Posteriors of the Bayesian signed-rank test on g-mean ({study.setting}). "
         "Draws near a corner favour that corner; the top means no practical difference."

@@ -15,6 +15,7 @@ from mixboost.experiment.runner import Runner
 from mixboost.experiment.specs import resolve
 from mixboost.experiment.store import CELL
 from mixboost.paper.readings import READINGS, Reading
+from mixboost.wording import counted
 
 ALL_K = (2, 3, 4, 7, 10)
 ABLATION_TASKS = ("pima", "waveform", "pc4", "piechart", "forest-cover")
@@ -68,7 +69,7 @@ class Study:
     @property
     def setting(self) -> str:
         """What a title must add for its numbers to be understood."""
-        parts = [f"{len(self.seeds)} seed{'s' * (len(self.seeds) > 1)}"]
+        parts = [counted(len(self.seeds), "seed")]
         parts += [] if self.has_papers_classifiers else [" or ".join(self.classifiers)]
         parts += [] if self.reading is READINGS["protocol"] else [f"read as: {self.reading.about}"]
         return ", ".join(parts)

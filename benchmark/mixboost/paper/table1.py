@@ -30,7 +30,7 @@ def table1(study: Study, ks: Sequence[MinorityRows] = (4, 7, 10)) -> Table:
     header = ["Dataset", "Features", "Majority", "Minority", *(f"R{k}" for k in ks), "Remark"]
     notes = ["Rk is the ratio of the classes in a training half with k minority rows."]
     notes = study.missing_notes() + notes + ODDITIES[1]
-    return Table("table1", "Table I. The datasets", header, body, pd.DataFrame(records), notes)
+    return Table("table1", "Our Table I. The datasets", header, body, pd.DataFrame(records), notes)
 
 
 def beside(name: str, ours: int, published: int | None) -> Entry:

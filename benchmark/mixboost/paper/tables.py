@@ -90,7 +90,7 @@ class PaperTable:
         cells = self.cells(scores, study)
         ks = {column.k for column in self.columns}
         title = (
-            f"Table {NUMERALS[self.number]}. {self.subject}: {METRIC_NAMES[self.metric]}"
+            f"Our Table {NUMERALS[self.number]}. {self.subject}: {METRIC_NAMES[self.metric]}"
             f"{f' at k = {min(ks)}' if len(ks) == 1 else ''}, {study.setting}"
         )
         marked = cells.assign(best=is_best(cells, "mean", self.metric))

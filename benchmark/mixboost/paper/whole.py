@@ -17,12 +17,13 @@ from mixboost.report import plots
 from mixboost.report.figure import Picture, picture
 from mixboost.report.page import Block, write_page
 from mixboost.report.table import Entry, Table
+from mixboost.wording import counted
 
 TITLE = "MixBoost: what holds when the paper is run again"
 LIMITS = (
     "These are our readings of the paper, which published no code. The MLP's shape is a guess, "
     "Waveform and Forest Cover are our subsets, and SWIM's α = 2 was chosen with its published "
-    "column in view. `mixboost readings` measures how much such choices matter."
+    "column in view. The readings command measures how much such choices matter."
 )
 
 
@@ -57,9 +58,10 @@ def write_paper(
 def summarise(tables: dict[int, Table], judged: Table, study: Study) -> list[str]:
     verdicts = judged.data["verdict"]
     counts = [(verdicts == v).sum() for v in (claims.HOLDS, claims.FAILS, claims.UNDECIDED)]
+    headline = verdicts.iloc[0].replace(claims.UNDECIDED, "is undecided")
     sentences = [
-        f"The paper's headline, that MixBoost is best on 17 of 20 datasets: {verdicts.iloc[0]}.",
-        "Of {} claims, {} hold, {} do not and {} are undecided.".format(len(verdicts), *counts),
+        f"The paper's headline, that MixBoost is best on 17 of 20 datasets, {headline}.",
+        "Of {} claims: {} holding, {} not holding, {} undecided.".format(len(verdicts), *counts),
     ]
     totals = column_totals(tables[2].data)
     if len(totals) and totals["published"].notna().all():
@@ -69,7 +71,7 @@ def summarise(tables: dict[int, Table], judged: Table, study: Study) -> list[str
         )
         cells = pd.concat(table.data["verdict"] for table in tables.values())
         sentences += [
-            f"Mean g-mean with four minority rows over {totals['datasets'].iloc[0]} datasets and "
+            f"Mean g-mean with k = 4 over {counted(totals['datasets'].iloc[0], 'dataset')} and "
             f"{study.setting}, with the paper's for the same datasets in brackets: {means}.",
             f"{(cells == 'agrees').sum()} of {(cells != '').sum()} published cells agree with ours "
             f"within {TOLERANCE}.",

@@ -20,12 +20,14 @@ LATEX = {
     "λ": r"$\lambda$",
     "†": r"\dag{}",
     "–": "--",
+    "\0": "{}",
     "ß": r"\ss{}",
 }
 FORMULA_START = re.compile(r"^(?=[\s]*[=+\-@]|[\t\r])")
 
 
 def latex(text: str) -> str:
+    text = text.replace("--", "-\0-")  # two hyphens would be set as a dash
     return "".join(LATEX.get(character) or typesettable(character) for character in text)
 
 
