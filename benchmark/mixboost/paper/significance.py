@@ -53,7 +53,7 @@ def table(found: dict[int, Test], study: Study) -> Table:
         columns=["minority_rows", "over", "count", "p_swim", "p_rope", "p_mixboost", "meaning"],
     )
     body = [
-        [str(k), f"{count} {unit}", *(f"{p:.3f}" for p in probabilities), meaning]
+        [f"k = {k}", f"{count} {unit}", *(f"{p:.3f}" for p in probabilities), meaning]
         for k, unit, count, *probabilities, meaning in data.itertuples(index=False)
     ]
     notes = [
@@ -65,7 +65,7 @@ def table(found: dict[int, Test], study: Study) -> Table:
         test.tasks.datasets < len(study.tasks) for test in found.values()
     ):
         notes.append("Datasets with failed or skipped seeds are left out.")
-    header = ["k", "Over", "P(SWIM better)", "P(rope)", "P(MixBoost better)", "Meaning"]
+    header = ["Minority rows", "Over", "P(SWIM better)", "P(rope)", "P(MixBoost better)", "Meaning"]
     title = f"Bayesian signed-rank test on g-mean, {study.setting}"
     return Table("significance", title, header, body, data, study.missing_notes() + notes)
 

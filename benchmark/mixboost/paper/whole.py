@@ -84,7 +84,7 @@ def every_k(scores: pd.DataFrame, study: Study) -> Table:
     data = pd.concat(totals, names=["minority_rows"])[["mean", "best", "datasets"]].reset_index()
     body = [
         [
-            str(k),
+            f"k = {k}",
             *(
                 Entry(f"{t.mean:.3f}", f"best on {t.best} of {t.datasets}")
                 for t in each.itertuples()
@@ -93,7 +93,7 @@ def every_k(scores: pd.DataFrame, study: Study) -> Table:
         for k, each in totals.items()
         if len(each)
     ]
-    header = ["k", *(column.heading for column in TABLES[2].columns)]
+    header = ["Minority rows", *(column.heading for column in TABLES[2].columns)]
     title = f"Table II's column means at every k: g-mean, {study.setting}"
     return Table("every-k", title, header, body, data, study.missing_notes())
 
