@@ -60,7 +60,7 @@ def main(out: Path = OUT) -> None:
         whole.agreement(table2.data, study),
     ):
         write_atomically(FOLDER / f"{picture.name}.png", picture.png)
-    print(f"Wrote {len(scores):,} cells to {FOLDER.resolve()}.")
+    print(f"Wrote {FOLDER.resolve()}.")
 
 
 if __name__ == "__main__":
