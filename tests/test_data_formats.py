@@ -59,7 +59,7 @@ TEXT_FORMS = {
     "bom.csv": lambda rows: "\ufeff" + delimited(rows),
     "title.csv": lambda rows: "Survey, March 2024\n\n" + delimited(rows),
     "german-title.csv": lambda rows: "Umfrage, März;;;\n" + delimited(rows, ";", ","),
-    "gaps.csv": lambda rows: delimited(rows, lineterminator="\n\n,,,\n"),
+    "gaps.csv": lambda rows: delimited(rows).replace("\r\n", "\n\n,,,\n"),
     "trailing.csv": lambda rows: delimited(rows[:1]) + delimited([*row, ""] for row in rows[1:]),
     "headerless.csv": lambda rows: delimited(rows[1:]),
     "dense.arff": arff,
