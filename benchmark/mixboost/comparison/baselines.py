@@ -9,7 +9,7 @@ import pandas as pd
 from mixboost.analysis.drift import drift
 from mixboost.data.task import Task
 from mixboost.experiment import registry
-from mixboost.experiment.grid import Grid
+from mixboost.experiment.grid import Grid, Series
 from mixboost.experiment.progress import say
 from mixboost.experiment.reference import is_covered, reference_facts, reference_scores
 from mixboost.experiment.runner import Runner
@@ -68,7 +68,7 @@ def reference_holds(runner: Runner, grid: Grid, shipped: pd.DataFrame) -> bool:
     k = shipped.loc[shipped["dataset"] == task.id, "minority_rows"].iloc[0]
     spot = replace(grid, tasks=[task], minority_rows=[int(k)], seeds=grid.seeds[:1])
     shipped = shipped[(shipped["dataset"] == task.id) & (shipped["minority_rows"] == k)]
-    absent = set(series_labels(runner, spot)) - set(shipped[SERIES].itertuples(False, None))
+    absent = set(map(labels_of, runner.plan(spot))) - set(shipped[SERIES].itertuples(False, None))
     say(f"Checking the reference on {task.id}.")
     found = drift(pd.concat(runner.run(*grids_of(runner, spot, absent))), shipped)
     if found.problems:
@@ -76,15 +76,15 @@ def reference_holds(runner: Runner, grid: Grid, shipped: pd.DataFrame) -> bool:
     return not found.problems
 
 
-def series_labels(runner: Runner, grid: Grid) -> list[tuple[str, ...]]:
-    return [tuple(series.labels[name] for name in SERIES) for series in runner.plan(grid)]
+def labels_of(series: Series) -> tuple[str, ...]:
+    return tuple(series.labels[name] for name in SERIES)
 
 
 def grids_of(runner: Runner, grid: Grid, without: set[tuple]) -> list[Grid]:
     """Cut a grid into smaller ones that leave out the given series."""
     tasks: dict[tuple, list[Task]] = defaultdict(list)
-    for series, labels in zip(runner.plan(grid), series_labels(runner, grid), strict=True):
-        if labels not in without:
+    for series in runner.plan(grid):
+        if labels_of(series) not in without:
             tasks[series.k, series.cell.method, series.cell.classifier].append(series.task)
     return [
         replace(
