@@ -7,11 +7,11 @@ from typing import Annotated
 
 import joblib
 import typer
-from timing import timed
+from benchmarks.timing import timed
 
-from mixboost.experiment.environment import ENVIRONMENT
+from mixboost.workers.environment import ENVIRONMENT
 
-SCRIPTS = Path(__file__).parent
+YARDSTICKS = Path(__file__).with_name("benchmarks")
 SHARED_METHODS = ["none", "smote", "borderline-1", "borderline-2", "smote-tomek", "adasyn"]
 PEER_RUNS = {
     "all five classifiers": (2, "nb knn tree svm mlp"),
@@ -32,7 +32,7 @@ def main(
     os.environ |= ENVIRONMENT  # one thread per process, for every contender alike
     ours = ["-m", "mixboost", "run", "--dataset", dataset, "--jobs", jobs]
 
-    plain = timed(SCRIPTS / "plain_grid.py", plain_seeds, jobs, dataset)
+    plain = timed(YARDSTICKS / "plain_grid.py", plain_seeds, jobs, dataset)
     per_seed = plain.seconds / plain_seeds
     print(f"Plain script, {plain_seeds} seeds: {plain.seconds:.1f} s ({plain.last_line})")
     for count in seeds or [5, 30]:
@@ -41,14 +41,14 @@ def main(
             f"mixboost, {count} seeds: {run.seconds:.1f} s, {per_seed * count / run.seconds:.1f} "
             f"times faster per seed; largest process {run.gigabytes:.2f} GB"
         )
-    print(timed(SCRIPTS / "bench_mlp.py").last_line)
+    print(timed(YARDSTICKS / "keras_mlp.py").last_line)
 
     if importlib.util.find_spec("smote_variants") is None:
         print("smote_variants is not installed, so its harness is not timed.")
         return
     for name, (count, classifiers) in PEER_RUNS.items():
         peer = timed(
-            SCRIPTS / "bench_smote_variants.py", count, jobs, dataset, *classifiers.split()
+            YARDSTICKS / "smote_variants_grid.py", count, jobs, dataset, *classifiers.split()
         )
         grid = repeated("--method", SHARED_METHODS) + repeated("--classifier", classifiers.split())
         run = timed(*ours, "--seeds", count, *grid)

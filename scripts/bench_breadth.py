@@ -7,9 +7,9 @@ import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
-from timing import timed
+from benchmarks.timing import timed
 
-from mixboost.experiment.environment import ENVIRONMENT
+from mixboost.workers.environment import ENVIRONMENT
 
 os.environ |= ENVIRONMENT
 

@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from few_shot.synthetic import log_uniform, synthetic_split
 from few_shot_learn import learn, lessons
-from few_shot_synthetic import log_uniform, synthetic_split
 from scipy.special import expit, ndtri
 from scipy.stats import rankdata
 
-from mixboost.classifiers.few_shot import MAJORITY_ROWS, combine
-from mixboost.classifiers.few_shot_geometry import Scales, Whitener
-from mixboost.classifiers.few_shot_views import VIEWS, Neighbourhood, Views, soft_maximum
-from mixboost.classifiers.few_shot_weights import HIDDEN, OUTPUT
+from mixboost.classifiers.few_shot.classifier import MAJORITY_ROWS, combine
+from mixboost.classifiers.few_shot.geometry import Scales, Whitener
+from mixboost.classifiers.few_shot.views import VIEWS, Neighbourhood, Views, soft_maximum
+from mixboost.classifiers.few_shot.weights import HIDDEN, OUTPUT
 from mixboost.data.catalogue import load_tasks
 from mixboost.data.task import Task
 from mixboost.experiment.splits import make_split

@@ -1,4 +1,4 @@
-"""Learn FewShotClassifier's combiner on synthetic tables, and write few_shot_weights.py.
+"""Learn FewShotClassifier's combiner on synthetic tables, and write few_shot/weights.py.
 
 python scripts/few_shot_learn.py
 """
@@ -7,13 +7,13 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
-from few_shot_synthetic import log_uniform, some, synthetic_split
+from few_shot.synthetic import log_uniform, some, synthetic_split
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
-from mixboost.classifiers import few_shot_weights
-from mixboost.classifiers.few_shot import MAJORITY_ROWS, combine
-from mixboost.classifiers.few_shot_views import Views
+from mixboost.classifiers.few_shot import weights as few_shot_weights
+from mixboost.classifiers.few_shot.classifier import MAJORITY_ROWS, combine
+from mixboost.classifiers.few_shot.views import Views
 
 TABLES = 12_000
 TINY_TABLES = 500  # with fewer than ten majority rows

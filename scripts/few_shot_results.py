@@ -2,10 +2,10 @@
 
 from mixboost.analysis.significance import signed_rank
 from mixboost.analysis.summary import best
-from mixboost.experiment import registry
-from mixboost.experiment.reference import reference_scores
+from mixboost.methods import registry
 from mixboost.paper.study import ALL_K, PAPER_CLASSIFIERS
 from mixboost.paper.tables import ALT, MIXBOOST, SWIM
+from mixboost.runs.reference import reference_scores
 
 if __name__ == "__main__":
     scores = reference_scores()

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import typer
 
+from mixboost.atomic import write_atomically
 from mixboost.defaults import OUT
 from mixboost.errors import MixboostError
-from mixboost.experiment import registry
-from mixboost.experiment.reference import FOLDER
-from mixboost.experiment.request import tasks_at_hand
-from mixboost.experiment.runner import Runner
-from mixboost.experiment.store import CELL, METRICS, SCORED
-from mixboost.files import write_atomically
-from mixboost.paper import claims, significance, whole
+from mixboost.methods import registry
+from mixboost.paper import claims, posteriors, reproduction
 from mixboost.paper.check import published_verdicts
 from mixboost.paper.curves import CURVES
 from mixboost.paper.study import ALL_K, Study, fill
 from mixboost.paper.tables import TABLES
+from mixboost.runs.reference import FOLDER
+from mixboost.runs.request import tasks_at_hand
+from mixboost.runs.runner import Runner
+from mixboost.runs.store import CELL, METRICS, SCORED
 
 
 def main(out: Path = OUT) -> None:
@@ -28,7 +28,7 @@ def main(out: Path = OUT) -> None:
         raise MixboostError(f"The reference needs all 20 tasks, as catalogued. {notes[0]}")
     every_classifier = replace(study, classifiers=list(registry.CLASSIFIERS))
     grids = [
-        *whole.grids(study),
+        *reproduction.grids(study),
         every_classifier.grid([*registry.PAPER_METHODS, *registry.CONTROLS], [4]),
         study.grid(list(registry.OURS), ALL_K),
     ]
@@ -49,15 +49,15 @@ def main(out: Path = OUT) -> None:
     write_atomically(FOLDER / "verdicts.csv", published_verdicts(scores).to_csv(index=False))
 
     scores = scores[scores["classifier"].isin(study.classifiers)]
-    tests = significance.tests(scores, study)
+    tests = posteriors.tests(scores, study)
     table2 = TABLES[2].view(scores, study)
-    for table in (table2, significance.table(tests, study), claims.table(scores, study, tests)):
+    for table in (table2, posteriors.table(tests, study), claims.table(scores, study, tests)):
         write_atomically(FOLDER / f"{table.name}.md", table.markdown())
     pictures = [curve.view(scores, study) for curve in CURVES.values()]
     for picture in (
         *pictures,
-        significance.figure5(tests, study),
-        whole.agreement(table2.data, study),
+        posteriors.figure5(tests, study),
+        reproduction.agreement(table2.data, study),
     ):
         write_atomically(FOLDER / f"{picture.name}.png", picture.png)
     print(f"Wrote {FOLDER.resolve()}.")

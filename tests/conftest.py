@@ -6,7 +6,7 @@ import textwrap
 import pytest
 from hypothesis import settings
 
-from mixboost.experiment.environment import ENVIRONMENT
+from mixboost.workers.environment import ENVIRONMENT
 
 os.environ |= ENVIRONMENT | {"MIXBOOST_OFFLINE": "1"}
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mixboost.experiment.store import CELL
+from mixboost.scores import CELL
 
 COMPARED = ["g_mean", "roc_auc"]
 # One flipped prediction can move a small task's cell a long way, so a few cells may differ...
 CELL_TOLERANCE = 0.001
 SHARE_WITHIN = 0.98
-STRAYS = 2  # forgiven in a small comparison too, up to a tenth of its cells
+STRAYS = 2  # forgiven among few cells too, up to a tenth of them
 # ...but not a quarter of one method's with one classifier, nor by much on a method's average.
 PAIR_SHARE_WITHIN = 0.75
 FEWEST_IN_PAIR = 8
@@ -31,15 +31,14 @@ def drift(scores: pd.DataFrame, reference: pd.DataFrame) -> Drift:
     both["within"] = both["gap"] <= CELL_TOLERANCE
 
     problems = [describe(cell) for cell in both[both["gap"].isna()].head(5).itertuples()]
-    strays = min(STRAYS, len(both) // 10)
-    if both["within"].mean() < SHARE_WITHIN and (~both["within"]).sum() > strays:
+    if both["within"].mean() < SHARE_WITHIN and is_past_strays(both["within"]):
         problems.append(
             f"Only {both['within'].mean():.1%} of cells are within {CELL_TOLERANCE} of the "
             f"reference; {SHARE_WITHIN:.0%} must be."
         )
     for method, cells in both.groupby("method"):
         gap = cells["gap"].mean()
-        if gap > MEAN_DRIFT and (~cells["within"]).sum() > strays:
+        if gap > MEAN_DRIFT and is_past_strays(cells["within"]):
             problems.append(f"{method} drifted by {gap:.4f} on average; the bound is {MEAN_DRIFT}.")
     for (method, classifier), within in both.groupby(["method", "classifier"])["within"]:
         if len(within) >= FEWEST_IN_PAIR and within.mean() < PAIR_SHARE_WITHIN:
@@ -48,6 +47,10 @@ def drift(scores: pd.DataFrame, reference: pd.DataFrame) -> Drift:
     if problems:
         problems += map(describe, both[~both["within"]].nlargest(5, "gap").itertuples())
     return Drift(len(both), int(both["within"].sum()), list(dict.fromkeys(problems)))
+
+
+def is_past_strays(within: pd.Series) -> bool:
+    return (~within).sum() > min(STRAYS, len(within) // 10)
 
 
 def describe(cell: Any) -> str:

@@ -1,14 +1,32 @@
 """Rank methods, and set a newcomer against each rival on the same splits and classifiers."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
 from mixboost.analysis.significance import FEWEST_DATASETS, ROPE, by_source, signed_rank
-from mixboost.analysis.summary import Estimate, by_seed, lower_wins, seed_weights
+from mixboost.analysis.summary import Estimate, by_seed, seed_weights
 from mixboost.errors import MixboostError
-from mixboost.experiment.store import SCORED
+from mixboost.scores import METRICS, SCORED, SKIPPED
+
+
+class Duel(NamedTuple):
+    """A newcomer against one rival. Posteriors are over sources, and NaN if those are too few."""
+
+    method: str
+    rival: str
+    difference: float
+    low: float
+    high: float
+    wins: int
+    ties: int
+    losses: int
+    p_better: float = math.nan
+    p_rope: float = math.nan
+    p_worse: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -21,7 +39,7 @@ class Standings:
 
     @property
     def sign(self) -> int:
-        return -1 if lower_wins(self.metric) else 1
+        return METRICS[self.metric].sign
 
     @property
     def means(self) -> pd.DataFrame:
@@ -36,29 +54,21 @@ class Standings:
         return board.sort_values("mean", ascending=self.sign < 0, kind="stable").reset_index()
 
     def head_to_head(self, newcomer: str, sources: Mapping[str, str]) -> pd.DataFrame:
-        """Return a row per rival. Posteriors are over sources, and NaN where those are too few."""
-        rows, means = [], self.sign * self.means
-        for rival in self.leaderboard()["method"]:
-            if rival == newcomer:
-                continue
-            lead = Estimate.of((self.draws.loc[newcomer] - self.draws.loc[rival]).mean().to_numpy())
-            margins = means[newcomer] - means[rival]
-            left, right = (by_source(means[name], sources) for name in (rival, newcomer))
-            found = signed_rank(left, right) if len(left) >= FEWEST_DATASETS else None
-            rows.append(
-                {"method": newcomer, "rival": rival, "difference": lead.value}
-                | {"low": lead.low, "high": lead.high, "wins": (margins > ROPE).sum()}
-                | {"ties": (margins.abs() <= ROPE).sum(), "losses": (margins < -ROPE).sum()}
-                | {
-                    name: getattr(found, side, float("nan"))
-                    for name, side in {
-                        "p_better": "right",
-                        "p_rope": "rope",
-                        "p_worse": "left",
-                    }.items()
-                }
-            )
-        return pd.DataFrame(rows)
+        """Return a row per rival, in the leaderboard's order."""
+        rivals = [name for name in self.leaderboard()["method"] if name != newcomer]
+        return pd.DataFrame([self.duel(newcomer, rival, sources) for rival in rivals])
+
+    def duel(self, newcomer: str, rival: str, sources: Mapping[str, str]) -> Duel:
+        lead = Estimate.of((self.draws.loc[newcomer] - self.draws.loc[rival]).mean().to_numpy())
+        means = self.sign * self.means
+        margins = means[newcomer] - means[rival]
+        wins, losses = int((margins > ROPE).sum()), int((margins < -ROPE).sum())
+        duel = Duel(newcomer, rival, *lead, wins, len(margins) - wins - losses, losses)
+        theirs, ours = (by_source(means[name], sources) for name in (rival, newcomer))
+        if len(ours) < FEWEST_DATASETS:
+            return duel
+        found = signed_rank(theirs, ours)
+        return duel._replace(p_better=found.right, p_rope=found.rope, p_worse=found.left)
 
 
 def standings(
@@ -68,10 +78,10 @@ def standings(
 
     Every method is judged on the same datasets: those the newcomers have every score for.
     """
-    possible = scores["status"].ne("skipped").groupby([scores["dataset"], scores["classifier"]])
+    possible = scores["status"].ne(SKIPPED).groupby([scores["dataset"], scores["classifier"]])
     table = by_seed(scores[possible.transform("any")], metric)
-    whole = table.notna().all(axis=1).groupby(["dataset", "method"], sort=False).all()
-    complete = whole.unstack("method", fill_value=False, sort=False).reindex(
+    seeded = table.notna().all(axis=1).groupby(["dataset", "method"], sort=False).all()
+    complete = seeded.unstack("method", fill_value=False, sort=False).reindex(
         index=scores["dataset"].unique(), columns=scores["method"].unique(), fill_value=False
     )
     datasets = complete.index[complete[list(newcomers)].all(axis=1)]
@@ -88,7 +98,7 @@ def standings(
 
     table = table[table.index.isin(datasets, "dataset") & table.index.isin(methods, "method")]
     resampled = pd.DataFrame(table.to_numpy() @ seed_weights(table.shape[1]), index=table.index)
-    how = ("min" if lower_wins(metric) else "max") if best_classifier else "mean"
+    how = ("min" if METRICS[metric].sign < 0 else "max") if best_classifier else "mean"
     return Standings(
         resampled.groupby(["method", "dataset"], sort=False).agg(how), metric, left_out
     )

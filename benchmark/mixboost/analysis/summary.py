@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixboost.experiment.protocol import MinorityRows
+from mixboost.scores import METRICS, SKIPPED, MinorityRows
 
 CANDIDATE = ["dataset", "method", "classifier"]
 RESAMPLES = 2000
@@ -32,12 +32,13 @@ class Estimate(NamedTuple):
 def select(scores: pd.DataFrame, methods: Sequence[str], k: MinorityRows) -> pd.DataFrame:
     """Return the cells of these methods at this k, less the skipped ones."""
     wanted = scores["method"].isin(methods) & (scores["minority_rows"] == str(k))
-    return scores[wanted & (scores["status"] != "skipped")]
+    return scores[wanted & (scores["status"] != SKIPPED)]
 
 
 def by_seed(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
     """Return a row per candidate and a column per seed, with NaN where a cell has no score."""
-    table = cells.pivot(index=CANDIDATE, columns="seed", values=metric).astype(float)
+    over_folds = cells.groupby([*CANDIDATE, "seed"])[metric].mean(skipna=False)
+    table = over_folds.unstack("seed").astype(float)
     return table.reindex(pd.MultiIndex.from_frame(cells[CANDIDATE].drop_duplicates()))
 
 
@@ -50,16 +51,12 @@ def best(
     """
     table = by_seed(select(scores, methods, k), metric)
     means = pd.DataFrame(
-        {"mean": table.mean(axis=1), "sd": table.std(axis=1), "whole": table.notna().all(axis=1)}
+        {"mean": table.mean(axis=1), "sd": table.std(axis=1), "seeded": table.notna().all(axis=1)}
     ).reset_index()
-    means["complete"] = means.groupby("dataset")["whole"].transform("all")
-    ranked = means.sort_values(["whole", "mean"], ascending=[False, lower_wins(metric)])
+    means["complete"] = means.groupby("dataset")["seeded"].transform("all")
+    ranked = means.sort_values(["seeded", "mean"], ascending=[False, METRICS[metric].sign < 0])
     winners = ranked.drop_duplicates("dataset").set_index("dataset")
-    return winners.reindex(means["dataset"].unique()).drop(columns="whole")
-
-
-def lower_wins(metric: str) -> bool:
-    return metric == "brier"
+    return winners.reindex(means["dataset"].unique()).drop(columns="seeded")
 
 
 def resampled_best(
@@ -72,7 +69,9 @@ def resampled_best(
     table = by_seed(select(scores, methods, k), metric)
     means = pd.DataFrame(table.to_numpy() @ seed_weights(table.shape[1]), index=table.index)
     by_dataset = means.groupby("dataset", sort=False)
-    return (by_dataset.min(skipna=False) if lower_wins(metric) else by_dataset.max(skipna=False)).T
+    return (
+        by_dataset.min(skipna=False) if METRICS[metric].sign < 0 else by_dataset.max(skipna=False)
+    ).T
 
 
 def seed_weights(seeds: int) -> np.ndarray:

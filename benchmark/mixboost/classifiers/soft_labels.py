@@ -7,13 +7,14 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.validation import has_fit_parameter
 
 from mixboost.classifiers.base import SoftBinaryClassifier
+from mixboost.classifiers.neighbours import NeighbourMean
 from mixboost.classifiers.rbf import FastRBF
 
 
@@ -119,21 +120,6 @@ def doubled(
     # Rows of zero weight are left out: they corrupt SVC's list of support vectors.
     index, labels = np.nonzero(shares)
     return index, labels, shares[index, labels]
-
-
-class NeighbourMean:
-    """Nearest neighbours whose probability is the weighted mean of their labels."""
-
-    def __init__(
-        self, model: KNeighborsClassifier, X: np.ndarray, t: np.ndarray, weights: np.ndarray | None
-    ) -> None:
-        weights = np.ones(len(t)) if weights is None else weights
-        settings = model.get_params() | {"n_neighbors": min(model.n_neighbors, len(X))}
-        self.means = KNeighborsRegressor(**settings).fit(X, np.column_stack([weights * t, weights]))
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        minority_weight, total_weight = self.means.predict(X).T
-        return minority_weight / total_weight
 
 
 def decision_and_probability(model: Any, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from mixboost.cli.options import Classifiers, Datasets, Ks, Metric, MinorityLabe
 from mixboost.defaults import QUICK_SEEDS, SEEDS
 
 if TYPE_CHECKING:
-    from mixboost.experiment.runner import Runner
+    from mixboost.runs.runner import Runner
 
 METHOD_HELP = "An id, file.py:Name or package.module:Name, with parameters as in swim[alpha=0.5]."
 
@@ -92,11 +92,11 @@ def replay(
     minority_label: MinorityLabel = None,
 ) -> None:
     """Run one cell in this process, for print() and a debugger."""
-    from mixboost.experiment.environment import ENVIRONMENT
+    from mixboost.workers.environment import ENVIRONMENT
 
     os.environ |= ENVIRONMENT  # before NumPy starts its threads
     from mixboost.comparison.api import grid_of
-    from mixboost.experiment.replay import replay_cell
+    from mixboost.runs.replay import replay_cell
 
     grid = grid_of(dataset, method, classifier, minority_rows, 1, target, minority_label)
     for name, value in replay_cell(grid, seed).items():

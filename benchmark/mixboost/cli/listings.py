@@ -13,15 +13,15 @@ def datasets(
     import pandas as pd
 
     from mixboost.data.catalogue import data_folder, entries, load_tasks
-    from mixboost.experiment.request import missing_notes
-    from mixboost.report.table import Entry, Table
+    from mixboost.report.table import Field, Table
+    from mixboost.runs.request import missing_notes
 
     tasks = entries(suite)
     failures = missing_notes(load_tasks([suite])) if fetch else []
     body = [
         [
             task.id,
-            Entry("yes" if task.at_hand() else "no", bold=not task.at_hand()),
+            Field("yes" if task.at_hand() else "no", bold=not task.at_hand()),
             *map(str, (task.features, task.majority, task.minority)),
             *(task.source, task.origin, task.credit),
         ]
@@ -38,9 +38,9 @@ def datasets(
 
 def methods() -> None:
     """List the built-in methods and classifiers."""
-    from mixboost.experiment.registry import CLASSIFIERS, GROUPS
+    from mixboost.methods.registry import CLASSIFIERS, KINDS
 
-    headed = {f"Methods: {name}": group for name, group in GROUPS.items()}
+    headed = {f"Methods: {name}": group for name, group in KINDS.items()}
     for heading, group in (headed | {"Classifiers": CLASSIFIERS}).items():
         print(heading, *(f"  {name:18}{each.about}" for name, each in group.items()), "", sep="\n")
     print("Your own: file.py:Name or package.module:Name. Parameters: swim[alpha=0.5].")

@@ -73,7 +73,7 @@ def runner_options(
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
 ) -> Any:
-    from mixboost.experiment.runner import Runner
+    from mixboost.runs.runner import Runner
 
     return Runner(out, jobs, time_limit, scheduler)
 
@@ -86,9 +86,9 @@ def study_options(
     target: Target = None,
     minority_label: MinorityLabel = None,
 ) -> Any:
-    from mixboost.experiment.request import tasks_at_hand
     from mixboost.paper import readings
     from mixboost.paper.study import PAPER_CLASSIFIERS, Study
+    from mixboost.runs.request import tasks_at_hand
 
     reading, tasks = readings.preset(preset), tasks_at_hand(datasets, target, minority_label)
     return Study(tasks, range(seeds), classifiers or PAPER_CLASSIFIERS, reading)

@@ -9,8 +9,8 @@ from typer import Argument, Exit, Option
 from mixboost.cli.options import Datasets, Ks, Metric, Seeds, study_options
 
 if TYPE_CHECKING:
-    from mixboost.experiment.runner import Runner
     from mixboost.paper.study import Study
+    from mixboost.runs.runner import Runner
 
 
 def table(
@@ -21,11 +21,11 @@ def table(
     metric: Metric = None,
 ) -> None:
     """Compute one of the paper's tables, beside the published values."""
-    from mixboost.experiment.request import metric_named, minority_rows_of
     from mixboost.paper.study import fill
     from mixboost.paper.table1 import table1
     from mixboost.paper.tables import TABLES
     from mixboost.report.table import write_scores
+    from mixboost.runs.request import metric_named, minority_rows_of
 
     ks, metric = minority_rows_of(minority_rows), metric and metric_named(metric)
     for k in ks if number > 1 else ks[:1]:
@@ -48,7 +48,7 @@ def figure(
     study: "Study",
 ) -> None:
     """Draw one of the paper's result figures."""
-    from mixboost.paper import significance as test
+    from mixboost.paper import posteriors as test
     from mixboost.paper.curves import CURVES
     from mixboost.paper.study import fill
     from mixboost.report.table import write_scores
@@ -80,16 +80,16 @@ def paper(
     study: "Study",
 ) -> None:
     """Make every table and figure, judge the claims, write the report."""
-    from mixboost.paper import whole
+    from mixboost.paper import reproduction
     from mixboost.paper.study import fill
     from mixboost.paper.tables import TABLES
     from mixboost.report.table import write_scores
 
-    scores = fill(runner, whole.grids(study))
+    scores = fill(runner, reproduction.grids(study))
     write_scores(scores, runner.out / "paper.scores.csv")
     for number, each in TABLES.items():
         write_scores(fill(runner, each.grids(study)), runner.out / f"table{number}.scores.csv")
-    verdict, claims = whole.write_paper(scores, study, runner.out, runner.provenance)
+    verdict, claims = reproduction.write_paper(scores, study, runner.out, runner.provenance)
     claims.show()
     print(*verdict, f"Wrote {runner.out / 'report.html'}, and each table and figure.", sep="\n")
 
@@ -101,7 +101,7 @@ def readings(
     fresh_seeds: Annotated[int, Option(min=0, metavar="N", help="To confirm the best.")] = 10,
 ) -> None:
     """Try other readings of what the paper leaves open."""
-    from mixboost.paper.screening import screen
+    from mixboost.paper.best_chance import screen
 
     for shown in screen(runner, study_options(datasets, seeds=seeds), fresh_seeds):
         shown.write(runner.out)
@@ -110,8 +110,8 @@ def readings(
 
 def check(runner: "Runner", datasets: Datasets = None, seeds: Seeds = 2) -> None:
     """Hold recomputed scores against the reference; --seeds 30 does all."""
-    from mixboost.experiment.store import Store
     from mixboost.paper import check as regression
+    from mixboost.runs.store import Store
 
     with tempfile.TemporaryDirectory() as empty:
         runner.store = Store(Path(empty), warn=print)

@@ -9,13 +9,13 @@ import pandas as pd
 from mixboost.comparison.notes import data_notes, row_count_notes
 from mixboost.defaults import OUT, QUICK_SEEDS, SEEDS, TIME_LIMIT
 from mixboost.errors import MixboostError
-from mixboost.experiment import registry
-from mixboost.experiment.grid import Grid
-from mixboost.experiment.progress import say
-from mixboost.experiment.request import listed, metric_named, minority_rows_of, tasks_at_hand
-from mixboost.experiment.runner import Runner
-from mixboost.experiment.specs import resolve
+from mixboost.methods import registry
+from mixboost.plugins.specs import resolve
+from mixboost.progress import say
 from mixboost.report.table import write_scores
+from mixboost.runs.grid import Grid
+from mixboost.runs.request import listed, metric_named, minority_rows_of, tasks_at_hand
+from mixboost.runs.runner import Runner
 
 if TYPE_CHECKING:
     from mixboost.comparison.findings import Findings
@@ -115,8 +115,8 @@ def compare_grid(
     runner: Runner, grid: Grid, rivals: Any, metric: str, best_classifier: bool
 ) -> "Findings":
     # These bring in matplotlib, which `run` can do without.
-    from mixboost.comparison.baselines import rival_scores, rivals_of
     from mixboost.comparison.findings import findings
+    from mixboost.comparison.rivals import rival_scores, rivals_of
     from mixboost.report.page import write_page
 
     metric, rivals = metric_named(metric), rivals_of(grid, listed(rivals))

@@ -10,17 +10,16 @@ from mixboost.analysis.standings import Standings, standings
 from mixboost.analysis.summary import FEWEST_SEEDS
 from mixboost.comparison import tables
 from mixboost.errors import MixboostError
-from mixboost.experiment.grid import OWN, Grid, trimmed
-from mixboost.experiment.protocol import MinorityRows
-from mixboost.experiment.runner import Runner
-from mixboost.experiment.specs import Spec
-from mixboost.experiment.unit import Cell, Unit
-from mixboost.paper.study import METRIC_NAMES
+from mixboost.plugins.specs import Spec
 from mixboost.report import method_plots
 from mixboost.report.figure import Picture, picture
 from mixboost.report.page import Block
 from mixboost.report.table import Table
+from mixboost.runs.grid import OWN, Grid, trimmed
+from mixboost.runs.runner import Runner
+from mixboost.scores import METRICS, MinorityRows
 from mixboost.wording import counted
+from mixboost.workers.unit import Cell, Unit
 
 MOST_PANELS = 16
 MOST_ROWS_DRAWN = 2000  # of each class
@@ -59,7 +58,7 @@ def findings(
         sources = {task.id: task.source for task in grid.tasks if task.id in found.means.index}
         duels = pd.concat(found.head_to_head(newcomer, sources) for newcomer in newcomers)
         setting = (
-            f"{METRIC_NAMES[metric]} at k = {k}, {counted(len(sources), 'dataset')}, {seeds}, "
+            f"{METRICS[metric].label} at k = {k}, {counted(len(sources), 'dataset')}, {seeds}, "
             f"{'best classifier' if best_classifier else 'paired by classifier'}"
         )
         board = tables.leaderboard_table(found, newcomers, setting)
@@ -93,7 +92,7 @@ def verdict(
         top = own["rival"].iloc[0]
         yield (
             f"At k = {k}, {newcomer} is number {board.index.get_loc(newcomer) + 1} of {len(board)} "
-            f"with a mean {METRIC_NAMES[found.metric]} of {board.at[newcomer, 'mean']:.3f}; its "
+            f"with a mean {METRICS[found.metric].label} of {board.at[newcomer, 'mean']:.3f}; its "
             f"best rival is {top} with {board.at[top, 'mean']:.3f}."
         )
         peers = [method for method in board.index if method in paired]

@@ -6,9 +6,9 @@ import pandas as pd
 
 from mixboost.data.catalogue import Loaded
 from mixboost.data.task import Task
-from mixboost.experiment.grid import OWN, Grid, training_rows
-from mixboost.experiment.request import missing_notes
-from mixboost.experiment.store import SCORED
+from mixboost.runs.grid import OWN, Grid, training_rows
+from mixboost.runs.request import missing_notes
+from mixboost.runs.store import SCORED
 
 
 def data_notes(tasks: Sequence[Task]) -> list[str]:

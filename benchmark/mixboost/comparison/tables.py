@@ -8,14 +8,13 @@ import pandas as pd
 from mixboost.analysis.significance import ROPE
 from mixboost.analysis.standings import Standings
 from mixboost.analysis.summary import by_seed
-from mixboost.experiment.grid import OWN
-from mixboost.experiment.protocol import MinorityRows
-from mixboost.experiment.registry import GROUPS
-from mixboost.paper.study import METRIC_NAMES
-from mixboost.report.table import Entry, Table
+from mixboost.methods.registry import KINDS
+from mixboost.report.table import Field, Table
+from mixboost.runs.grid import OWN
+from mixboost.scores import METRICS, MinorityRows
 from mixboost.wording import counted
 
-KINDS = {name: group for group, methods in GROUPS.items() for name in methods}
+KIND_OF = {name: group for group, methods in KINDS.items() for name in methods}
 INTERVALS = "Intervals are 95%, from resampling the seeds: they speak of these datasets alone."
 
 
@@ -24,20 +23,20 @@ def leaderboard_table(found: Standings, newcomers: Collection[str], setting: str
     board.insert(1, "kind", [kind_of(name, newcomers) for name in board["method"]])
     body = [
         [
-            Entry(f"{place}. {row.method}", bold=row.method in newcomers),
+            Field(f"{place}. {row.method}", bold=row.method in newcomers),
             row.kind,
-            Entry(f"{row.mean:.3f}", bold=row.method in newcomers),
+            Field(f"{row.mean:.3f}", bold=row.method in newcomers),
             interval(row.low, row.high, ".3f"),
             f"{row.mean_rank:.1f}",
         ]
         for place, row in enumerate(board.itertuples(), start=1)
     ]
-    header = ["Method", "Kind", METRIC_NAMES[found.metric], "Interval", "Mean rank"]
+    header = ["Method", "Kind", METRICS[found.metric].label, "Interval", "Mean rank"]
     return Table("leaderboard", f"Leaderboard: {setting}", header, body, board, [INTERVALS])
 
 
 def kind_of(method: str, newcomers: Collection[str]) -> str:
-    return KINDS.get(method, "new" if method in newcomers else "other")
+    return KIND_OF.get(method, "new" if method in newcomers else "other")
 
 
 def interval(low: float, high: float, style: str) -> str:
@@ -48,7 +47,7 @@ def head_to_head_table(duels: pd.DataFrame, setting: str) -> Table:
     several = duels["method"].nunique() > 1
     body = [
         [
-            Entry(row.rival, f"against {row.method}" * several),
+            Field(row.rival, f"against {row.method}" * several),
             f"{row.difference:+.3f}",
             interval(row.low, row.high, "+.3f"),
             f"{row.wins}/{row.ties}/{row.losses}",
@@ -77,16 +76,16 @@ def means_table(scores: pd.DataFrame, k: MinorityRows, metric: str) -> Table:
     data = data.iloc[np.argsort(data.index.get_level_values("classifier") == OWN, kind="stable")]
     methods, classifiers = (data.index.unique(level) for level in ("method", "classifier"))
 
-    def entry(method: str, classifier: str) -> Entry:
+    def field(method: str, classifier: str) -> Field:
         if (method, classifier) not in data.index:
-            return Entry("")
+            return Field("")
         mean, scored = data.loc[(method, classifier)]
         note = f"incomplete: {np.floor(100 * scored):.0f}% scored" * bool(scored < 1)
-        return Entry("–" if np.isnan(mean) else f"{mean:.3f}", note, tone="bad")
+        return Field("–" if np.isnan(mean) else f"{mean:.3f}", note, tone="bad")
 
-    body = [[method, *(entry(method, each) for each in classifiers)] for method in methods]
+    body = [[method, *(field(method, each) for each in classifiers)] for method in methods]
     datasets = counted(cells["dataset"].nunique(), "dataset")
-    title = f"Mean {METRIC_NAMES[metric]} by classifier at k = {k}, over {datasets}"
+    title = f"Mean {METRICS[metric].label} by classifier at k = {k}, over {datasets}"
     return Table("per-classifier", title, ["Method", *classifiers], body, data.reset_index())
 
 

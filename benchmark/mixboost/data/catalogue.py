@@ -12,11 +12,11 @@ import pandas as pd
 
 from mixboost.data.download import Downloader
 from mixboost.data.entry import Entry, data_folder, suites
-from mixboost.data.files import read_table
 from mixboost.data.named import named_task
 from mixboost.data.openml import cached_openml
-from mixboost.data.own import own_task
-from mixboost.data.table import Table, frame_table
+from mixboost.data.reading.formats import read_sheet
+from mixboost.data.reading.sheet import Sheet, frame_sheet
+from mixboost.data.reading.user_task import user_task
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
 
@@ -84,10 +84,10 @@ def load_tasks(
             except MixboostError as error:
                 loaded.missing[source.id] = str(error)
         else:
-            stem, table = _open(source, downloader, folder)
+            stem, sheet = _open(source, downloader, folder)
             task_id = _unused(stem, taken)
             taken.add(task_id)
-            loaded.append(own_task(task_id, table, target, minority_label))
+            loaded.append(user_task(task_id, sheet, target, minority_label))
     return loaded
 
 
@@ -125,13 +125,13 @@ def _identity(source: _Source) -> object:
 
 def _open(
     source: Path | int | pd.DataFrame, downloader: Downloader, folder: Path
-) -> tuple[str, Table]:
+) -> tuple[str, Sheet]:
     if isinstance(source, Path):
-        return source.stem, read_table(source)
+        return source.stem, read_sheet(source)
     if isinstance(source, int):
         return f"openml-{source}", cached_openml(str(source), downloader, folder)
     name = str(source.attrs.get("name", "data"))
-    return name, frame_table(f"frame {name!r}", source)
+    return name, frame_sheet(f"frame {name!r}", source)
 
 
 def _unused(stem: str, taken: Container[str]) -> str:

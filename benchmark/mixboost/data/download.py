@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import urlopen
 from uuid import uuid4
 
-from mixboost.data.limits import check_bytes
+from mixboost.data.reading.limits import check_bytes
 from mixboost.errors import MixboostError
 
 FIRST_ANSWER_SECONDS = 6.0

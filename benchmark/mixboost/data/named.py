@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from mixboost.data.cells import feature_values
 from mixboost.data.download import Downloader, keep
 from mixboost.data.entry import Entry
-from mixboost.data.files import read_table
-from mixboost.data.labels import choose_minority, class_names, find_target
 from mixboost.data.openml import download_openml, read_openml
-from mixboost.data.table import Column, Table
+from mixboost.data.reading.formats import read_sheet
+from mixboost.data.reading.labels import choose_minority, class_names, find_target
+from mixboost.data.reading.sheet import Column, Sheet
+from mixboost.data.reading.values import feature_values
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
 
@@ -28,7 +28,7 @@ def named_task(entry: Entry, folder: Path, downloader: Downloader) -> Task:
     """Raises ``MixboostError`` with why the task cannot be had, and how to get it."""
     path = entry.path(folder)
     if entry.packaged:
-        return _build(entry, read_table(path))
+        return _build(entry, read_sheet(path))
     if entry.at_hand(folder):
         try:
             return _build(entry, _read_plain_csv(path))
@@ -54,9 +54,9 @@ def _download(entry: Entry, downloader: Downloader, path: Path) -> None:
     if entry.url is None:
         data_id = entry.origin.removeprefix("OpenML ")
         download_openml(data_id, downloader, path.parent)
-        table = read_openml(data_id, path.parent)
-        target = find_target(table, None)
-        columns = sorted(table.columns, key=lambda column: column is target)
+        sheet = read_openml(data_id, path.parent)
+        target = find_target(sheet, None)
+        columns = sorted(sheet.columns, key=lambda column: column is target)
         cells = pa.table([c.cells for c in columns], names=[c.name for c in columns])
         pyarrow.csv.write_csv(cells, path)
     elif entry.gzip_rows:
@@ -70,8 +70,8 @@ def _download(entry: Entry, downloader: Downloader, path: Path) -> None:
         path.write_bytes(downloader.get(entry.url))
 
 
-def _read_plain_csv(path: Path) -> Table:
-    # These files have one known layout, and Arrow reads it ten times faster than read_table.
+def _read_plain_csv(path: Path) -> Sheet:
+    # These files have one known layout, and Arrow reads it ten times faster than read_sheet.
     try:
         cells = pyarrow.csv.read_csv(path, pyarrow.csv.ReadOptions(use_threads=False))
         *features, labels = (column.combine_chunks() for column in cells.columns)
@@ -79,21 +79,21 @@ def _read_plain_csv(path: Path) -> Table:
         columns = list(map(Column, cells.column_names, arrays))
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise MixboostError(f"{path} is not the expected table ({str(error)[:100]!r})") from error
-    return Table(str(path), columns, range(2, len(cells) + 2))
+    return Sheet(str(path), columns, range(2, len(cells) + 2))
 
 
-def _build(entry: Entry, table: Table) -> Task:
-    *features, target = table.columns
-    _check(table, "features", len(features), entry.features)
-    labels = class_names(table, target)
-    rows = _spread_rows(table, labels, entry.per_class) if entry.per_class else slice(None)
+def _build(entry: Entry, sheet: Sheet) -> Task:
+    *features, target = sheet.columns
+    _check(sheet, "features", len(features), entry.features)
+    labels = class_names(sheet, target)
+    rows = _spread_rows(sheet, labels, entry.per_class) if entry.per_class else slice(None)
     labels = labels[rows]
-    _check(table, "rows", len(labels), entry.majority + entry.minority)
-    y = (labels == choose_minority(table, target, labels, entry.minority_label)).astype(np.int8)
-    _check(table, "minority rows", int(y.sum()), entry.minority)
+    _check(sheet, "rows", len(labels), entry.majority + entry.minority)
+    y = (labels == choose_minority(sheet, target, labels, entry.minority_label)).astype(np.int8)
+    _check(sheet, "minority rows", int(y.sum()), entry.minority)
 
     values, levels = zip(
-        *(feature_values(table, _coded(column, entry.codes)) for column in features), strict=True
+        *(feature_values(sheet, _coded(column, entry.codes)) for column in features), strict=True
     )
     X = np.column_stack([column[rows] for column in values])
     categorical = tuple(position for position, names in enumerate(levels) if names)
@@ -107,19 +107,19 @@ def _build(entry: Entry, table: Table) -> Task:
     return task
 
 
-def _check(table: Table, what: str, found: int, expected: int) -> None:
+def _check(sheet: Sheet, what: str, found: int, expected: int) -> None:
     if found != expected:
-        raise MixboostError(f"{table.name} has {found:,} {what} instead of {expected:,}")
+        raise MixboostError(f"{sheet.name} has {found:,} {what} instead of {expected:,}")
 
 
 def _spread_rows(
-    table: Table, labels: NDArray[np.object_], per_class: dict[str, int]
+    sheet: Sheet, labels: NDArray[np.object_], per_class: dict[str, int]
 ) -> NDArray[np.intp]:
     """The given number of rows of each class, evenly spread, in file order."""
     kept = []
     for label, count in per_class.items():
         rows = np.flatnonzero(labels == label)
-        _check(table, f"rows of class {label}", min(len(rows), count), count)
+        _check(sheet, f"rows of class {label}", min(len(rows), count), count)
         kept.append(rows[np.arange(count) * len(rows) // count])
     return np.sort(np.concatenate(kept))
 

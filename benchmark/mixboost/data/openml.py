@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from mixboost.data.download import Downloader, keep
-from mixboost.data.files import read_table
-from mixboost.data.table import Table, listing
+from mixboost.data.reading.formats import read_sheet
+from mixboost.data.reading.sheet import Sheet, listing
 from mixboost.errors import MixboostError
 
 DESCRIPTION_URL = "https://www.openml.org/api/v1/json/data/{}"
@@ -30,24 +30,24 @@ def download_openml(data_id: str, downloader: Downloader, folder: Path) -> None:
     data_path.write_bytes(content)
 
 
-def read_openml(data_id: str, folder: Path) -> Table:
+def read_openml(data_id: str, folder: Path) -> Sheet:
     """A downloaded dataset with OpenML's target, less the columns OpenML says to ignore."""
     data_path, description_path = _paths(data_id, folder)
     description = _read_description(description_path)
-    table = read_table(data_path)
-    table.name = f"openml:{data_id}"
-    table.target = description.get("default_target_attribute")
+    sheet = read_sheet(data_path)
+    sheet.name = f"openml:{data_id}"
+    sheet.target = description.get("default_target_attribute")
     ignored: list[str] = []
     for key in ("row_id_attribute", "ignore_attribute"):
         names = description.get(key) or []
         ignored += [names] if isinstance(names, str) else names
     if ignored:
-        table.columns = [column for column in table.columns if column.name not in ignored]
-        table.notes.append(f"Left out {listing(ignored)}, as OpenML's description asks.")
-    return table
+        sheet.columns = [column for column in sheet.columns if column.name not in ignored]
+        sheet.notes.append(f"Left out {listing(ignored)}, as OpenML's description asks.")
+    return sheet
 
 
-def cached_openml(data_id: str, downloader: Downloader, folder: Path) -> Table:
+def cached_openml(data_id: str, downloader: Downloader, folder: Path) -> Sheet:
     """A dataset from the data folder, downloaded first if it is not there."""
     if all(path.is_file() for path in _paths(data_id, folder)):
         return read_openml(data_id, folder)
@@ -56,12 +56,12 @@ def cached_openml(data_id: str, downloader: Downloader, folder: Path) -> Table:
             download_openml(data_id, downloader, Path(scratch))
         except MixboostError as error:
             raise MixboostError(f"openml:{data_id} could not be fetched: {error}.") from error
-        table = read_openml(data_id, Path(scratch))
+        sheet = read_openml(data_id, Path(scratch))
         data, description = _paths(data_id, Path(scratch))
-        table.notes += keep(data, folder / data.name) or keep(
+        sheet.notes += keep(data, folder / data.name) or keep(
             description, folder / description.name
         )
-    return table
+    return sheet
 
 
 def _paths(data_id: str, folder: Path) -> tuple[Path, Path]:

@@ -1,1 +1,1 @@
-"""From a grid of cells to stored scores: splits, methods, workers and the store."""
+"""What one cell is: its split, its method's contract and its scores."""

@@ -7,11 +7,11 @@ import pandas as pd
 from mixboost.analysis.drift import CELL_TOLERANCE, drift
 from mixboost.defaults import SEEDS
 from mixboost.errors import MixboostError
-from mixboost.experiment.reference import FOLDER, is_covered, reference_scores
-from mixboost.experiment.runner import Runner
 from mixboost.paper.published import published_cells
 from mixboost.paper.study import PAPER_CLASSIFIERS, Study, fill
 from mixboost.paper.tables import TABLES
+from mixboost.runs.reference import FOLDER, is_covered, reference_scores
+from mixboost.runs.runner import Runner
 
 PLACE = ["table", "dataset", "column", "minority_rows"]
 

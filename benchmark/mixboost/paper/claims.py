@@ -9,10 +9,10 @@ import pandas as pd
 from mixboost.analysis.significance import CONVINCING, FEWEST_DATASETS, ROPE, Posterior, signed_rank
 from mixboost.analysis.summary import FEWEST_SEEDS, Estimate, best, resampled_best, seed_weights
 from mixboost.paper.curves import CURVES
-from mixboost.paper.significance import Test
+from mixboost.paper.posteriors import Test
 from mixboost.paper.study import ABLATION_TASKS, Study
-from mixboost.paper.tables import ALT, BASELINE, EW, MIXBOOST, SWIM, TABLES, Column
-from mixboost.report.table import Entry, Table
+from mixboost.paper.tables import ALT, BASELINE, EW, MIXBOOST, SWIM, TABLES, Contender
+from mixboost.report.table import Field, Table
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
 INCOMPLETE = "scores are incomplete", UNDECIDED
@@ -31,7 +31,7 @@ def decide(holds: bool, fails: bool) -> str:
     return HOLDS if holds else FAILS if fails else UNDECIDED
 
 
-def counted(margins: pd.DataFrame, claimed_share: float) -> tuple[str, str]:
+def ahead(margins: pd.DataFrame, claimed_share: float) -> tuple[str, str]:
     """Judge 'ahead on this share of the datasets' from resampled margins."""
     if margins.empty or margins.isna().any(axis=None):
         return INCOMPLETE
@@ -61,7 +61,7 @@ def believed(posterior: Posterior, who: str) -> tuple[str, str]:
 
 def claims(scores: pd.DataFrame, study: Study, tests: dict[int, Test]) -> Iterator[Claim]:
     def draws(
-        column: Column, only: Sequence[str] | None = None, metric: str = "g_mean"
+        column: Contender, only: Sequence[str] | None = None, metric: str = "g_mean"
     ) -> pd.DataFrame:
         datasets = [task.id for task in study.subset(only)]
         return resampled_best(scores, column.methods, column.k, metric).reindex(columns=datasets)
@@ -69,10 +69,10 @@ def claims(scores: pd.DataFrame, study: Study, tests: dict[int, Test]) -> Iterat
     rivals = np.maximum.reduce([draws(column).to_numpy() for column in (BASELINE, ALT, SWIM)])
     for column, where in ((MIXBOOST, "Table II"), (R, "Table III"), (EW, "Table III")):
         text = f"{column.heading} is best on 17 of 20 datasets"
-        yield Claim(text, where, *counted(draws(column) - rivals, 17 / 20))
+        yield Claim(text, where, *ahead(draws(column) - rivals, 17 / 20))
     yield Claim("Its spread over runs is like SWIM's", "Tables III, IV", *spread(scores))
     margins = draws(EW, metric="roc_auc") - draws(SWIM, metric="roc_auc")
-    yield Claim("Its ROC-AUC beats SWIM's on 20 of 20", "Table IV", *counted(margins, 1))
+    yield Claim("Its ROC-AUC beats SWIM's on 20 of 20", "Table IV", *ahead(margins, 1))
     for k, test in tests.items():
         text = f"It is significantly better than SWIM at k = {k}"
         yield Claim(text, "Figure 5", *believed(test.tasks, "MixBoost"))
@@ -91,7 +91,7 @@ def claims(scores: pd.DataFrame, study: Study, tests: dict[int, Test]) -> Iterat
         yield Claim(text, where, *gained(having - without, "mean gain"))
     margins = draws(EW._replace(k=3), ABLATION_TASKS) - draws(SWIM, ABLATION_TASKS)
     text = "With 3 minority rows it beats SWIM with 4, on 4 of 5 datasets"
-    yield Claim(text, "Table VIII", *counted(margins, 4 / 5))
+    yield Claim(text, "Table VIII", *ahead(margins, 4 / 5))
 
     at = CURVES[6].draws(scores, study)
     slowing = (at[2] - at[0.5]) / 1.5 - (at[5] - at[3]) / 2
@@ -132,7 +132,7 @@ def table(scores: pd.DataFrame, study: Study, tests: dict[int, Test]) -> Table:
         data["verdict"] = UNDECIDED
         notes.insert(0, f"With fewer than {FEWEST_SEEDS} seeds no claim is judged.")
     body = [
-        [Entry(claim, where), Entry(verdict, bold=True), measured]
+        [Field(claim, where), Field(verdict, bold=True), measured]
         for claim, where, measured, verdict in data.itertuples(index=False)
     ]
     title = f"The paper's claims, {study.setting}"

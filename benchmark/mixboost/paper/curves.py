@@ -7,10 +7,10 @@ import pandas as pd
 
 from mixboost.analysis.summary import Estimate, resampled_best
 from mixboost.errors import MixboostError
-from mixboost.experiment.grid import Grid
 from mixboost.paper.study import ABLATION_TASKS, ALL_K, Study
 from mixboost.report import plots
 from mixboost.report.figure import Picture, picture
+from mixboost.runs.grid import Grid
 
 RATIOS = (0.5, 1, 2, 3, 5)
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from mixboost.errors import MixboostError
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL, MinorityRows, Protocol
-from mixboost.experiment.registry import ABLATIONS
-from mixboost.experiment.specs import Overrides
+from mixboost.methods.registry import ABLATIONS
+from mixboost.plugins.specs import Overrides
 
 
 @dataclass(frozen=True)

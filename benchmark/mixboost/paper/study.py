@@ -8,27 +8,18 @@ import pandas as pd
 from mixboost.data.catalogue import Loaded, entries
 from mixboost.data.task import Task
 from mixboost.defaults import SEEDS
-from mixboost.experiment import registry
-from mixboost.experiment.grid import Grid
-from mixboost.experiment.protocol import MinorityRows
-from mixboost.experiment.runner import Runner
-from mixboost.experiment.specs import resolve
-from mixboost.experiment.store import CELL
+from mixboost.methods import registry
 from mixboost.paper.readings import READINGS, Reading
+from mixboost.plugins.specs import resolve
+from mixboost.runs.grid import Grid
+from mixboost.runs.runner import Runner
+from mixboost.runs.store import CELL
+from mixboost.scores import MinorityRows
 from mixboost.wording import counted
 
 ALL_K = (2, 3, 4, 7, 10)
 ABLATION_TASKS = ("pima", "waveform", "pc4", "piechart", "forest-cover")
 PAPER_CLASSIFIERS = tuple(registry.PAPER_CLASSIFIERS)
-METRIC_NAMES = {
-    "g_mean": "g-mean",
-    "roc_auc": "ROC-AUC",
-    "average_precision": "average precision",
-    "precision": "precision",
-    "recall": "recall",
-    "f1": "F1",
-    "brier": "Brier score",
-}
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from mixboost.data.catalogue import entries
-from mixboost.experiment.protocol import MinorityRows
 from mixboost.paper.published import ODDITIES, published_datasets
 from mixboost.paper.study import Study
-from mixboost.report.table import Entry, Table
+from mixboost.report.table import Field, Table
+from mixboost.scores import MinorityRows
 
 
 def table1(study: Study, ks: Sequence[MinorityRows] = (4, 7, 10)) -> Table:
@@ -33,7 +33,7 @@ def table1(study: Study, ks: Sequence[MinorityRows] = (4, 7, 10)) -> Table:
     return Table("table1", "Our Table I. The datasets", header, body, pd.DataFrame(records), notes)
 
 
-def beside(name: str, ours: int, published: int | None) -> Entry:
+def beside(name: str, ours: int, published: int | None) -> Field:
     prefix = "1:" * name.startswith("ratio")
     differs = published not in (None, ours)
-    return Entry(f"{prefix}{ours}", f"paper {prefix}{published}" * differs)
+    return Field(f"{prefix}{ours}", f"paper {prefix}{published}" * differs)

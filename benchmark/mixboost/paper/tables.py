@@ -7,34 +7,34 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from mixboost.analysis.summary import best, lower_wins
-from mixboost.experiment import registry
-from mixboost.experiment.grid import Grid
-from mixboost.experiment.protocol import MinorityRows
+from mixboost.analysis.summary import best
+from mixboost.methods import registry
 from mixboost.paper.published import ODDITIES, TOLERANCE, published_cells, verdict
-from mixboost.paper.study import ABLATION_TASKS, METRIC_NAMES, Study
-from mixboost.report.table import Entry, Table
+from mixboost.paper.study import ABLATION_TASKS, Study
+from mixboost.report.table import Field, Table
+from mixboost.runs.grid import Grid
+from mixboost.scores import METRICS, MinorityRows
 
 NUMERALS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII"]
 VERDICT_TONES = {"agrees": "good", "below": "bad", "above": "other"}
-GROUPS = {"alt": tuple(registry.ALT), "mixboost": ("mixboost-r", "mixboost-ew")}
+BEST_OF = {"alt": tuple(registry.ALT), "mixboost": ("mixboost-r", "mixboost-ew")}
 
 
-class Column(NamedTuple):
-    key: str  # a method or one of GROUPS, as in published.csv
+class Contender(NamedTuple):
+    key: str  # a method or one of BEST_OF, as in published.csv
     heading: str
     k: MinorityRows = 4
 
     @property
     def methods(self) -> tuple[str, ...]:
-        return GROUPS.get(self.key, (self.key,))
+        return BEST_OF.get(self.key, (self.key,))
 
 
 @dataclass(frozen=True)
 class PaperTable:
     number: int
     subject: str
-    columns: Sequence[Column]
+    columns: Sequence[Contender]
     only: Sequence[str] | None = None
     metric: str = "g_mean"
 
@@ -51,7 +51,7 @@ class PaperTable:
     def grids(self, study: Study) -> list[Grid]:
         return [study.grid(column.methods, [column.k], self.only) for column in self.columns]
 
-    def heading(self, column: Column) -> str:
+    def heading(self, column: Contender) -> str:
         several_k = len({each.k for each in self.columns}) > 1
         return f"{column.heading}, k = {column.k}" if several_k else column.heading
 
@@ -90,12 +90,12 @@ class PaperTable:
         cells = self.cells(scores, study)
         ks = {column.k for column in self.columns}
         title = (
-            f"Our Table {NUMERALS[self.number]}. {self.subject}: {METRIC_NAMES[self.metric]}"
+            f"Our Table {NUMERALS[self.number]}. {self.subject}: {METRICS[self.metric].label}"
             f"{f' at k = {min(ks)}' if len(ks) == 1 else ''}, {study.setting}"
         )
         marked = cells.assign(best=is_best(cells, "mean", self.metric))
-        body: list[Sequence[Entry | str]] = [
-            [study.titles[str(dataset)], *map(entry, row.itertuples())]
+        body: list[Sequence[Field | str]] = [
+            [study.titles[str(dataset)], *map(field, row.itertuples())]
             for dataset, row in marked.groupby("dataset", sort=False)
         ]
         header = ["Dataset", *map(self.heading, self.columns)]
@@ -105,7 +105,7 @@ class PaperTable:
 
     def notes(self, cells: pd.DataFrame, study: Study) -> list[str]:
         notes = ["Each cell: mean ± standard deviation over seeds, and who scored it."]
-        if len(study.classifiers) > 1 or any(column.key in GROUPS for column in self.columns):
+        if len(study.classifiers) > 1 or any(column.key in BEST_OF for column in self.columns):
             notes.append(
                 "As in the paper, a cell is the best of its candidates, picked on test scores. "
                 "That flatters a column with more of them: ALT has seven methods per classifier. "
@@ -124,7 +124,7 @@ class PaperTable:
 
 def is_best(cells: pd.DataFrame, value: str, metric: str) -> pd.Series:
     return cells[value] == cells.groupby("dataset")[value].transform(
-        "min" if lower_wins(metric) else "max"
+        "min" if METRICS[metric].sign < 0 else "max"
     )
 
 
@@ -132,17 +132,17 @@ def with_spread(mean: float, sd: float) -> str:
     return f"{mean:.3f}" if np.isnan(sd) else f"{mean:.3f} ± {sd:.2f}"
 
 
-def entry(cell: Any) -> Entry:
+def field(cell: Any) -> Field:
     if np.isnan(cell.mean):
-        return Entry("–")
-    winner = f"{cell.method}/{cell.classifier}" if cell.column in GROUPS else cell.classifier
+        return Field("–")
+    winner = f"{cell.method}/{cell.classifier}" if cell.column in BEST_OF else cell.classifier
     text = f"{with_spread(cell.mean, cell.sd)} {winner.removeprefix('mixboost-')}"
     if not cell.complete:
-        return Entry(text, "incomplete", tone="bad")
+        return Field(text, "incomplete", tone="bad")
     if not cell.verdict:
-        return Entry(text, bold=cell.best)
+        return Field(text, bold=cell.best)
     detail = f"paper {with_spread(cell.published, cell.published_sd)}: {cell.verdict}"
-    return Entry(text, detail, cell.best, VERDICT_TONES[cell.verdict])
+    return Field(text, detail, cell.best, VERDICT_TONES[cell.verdict])
 
 
 def column_totals(cells: pd.DataFrame, metric: str = "g_mean") -> pd.DataFrame:
@@ -159,33 +159,33 @@ def column_totals(cells: pd.DataFrame, metric: str = "g_mean") -> pd.DataFrame:
     return means.join(counts).assign(datasets=columns.size())
 
 
-def summary_rows(cells: pd.DataFrame, metric: str) -> list[list[Entry | str]]:
+def summary_rows(cells: pd.DataFrame, metric: str) -> list[list[Field | str]]:
     totals = column_totals(cells, metric)
     if totals.empty:
         return []
-    mean: list[Entry | str] = [f"Mean of these {totals['datasets'].iloc[0]}"]
-    wins: list[Entry | str] = ["Best on"]
+    mean: list[Field | str] = [f"Mean of these {totals['datasets'].iloc[0]}"]
+    wins: list[Field | str] = ["Best on"]
     all_published = bool(totals["published"].notna().all())
     for total in totals.itertuples():
         paper = f"paper {total.published:.3f}; {total.agrees} agree" if total.published >= 0 else ""
-        mean.append(Entry(f"{total.mean:.3f}", paper))
-        wins.append(Entry(str(total.best), f"paper {total.published_best}" * all_published))
+        mean.append(Field(f"{total.mean:.3f}", paper))
+        wins.append(Field(str(total.best), f"paper {total.published_best}" * all_published))
     return [mean, wins]
 
 
 def ablation(number: int, subject: str, key: str, without: str, having: str) -> PaperTable:
-    columns = [Column(key, without), Column("mixboost-ew", having)]
+    columns = [Contender(key, without), Contender("mixboost-ew", having)]
     return PaperTable(number, subject, columns, ABLATION_TASKS)
 
 
-SWIM, EW = Column("swim", "SWIM"), Column("mixboost-ew", "MixBoost (EW)")
-BASELINE, ALT = Column("none", "Baseline"), Column("alt", "ALT")
-MIXBOOST = Column("mixboost", "MixBoost")
+SWIM, EW = Contender("swim", "SWIM"), Contender("mixboost-ew", "MixBoost (EW)")
+BASELINE, ALT = Contender("none", "Baseline"), Contender("alt", "ALT")
+MIXBOOST = Contender("mixboost", "MixBoost")
 TABLES = {
     table.number: table
     for table in [
         PaperTable(2, "MixBoost and its rivals", [BASELINE, ALT, SWIM, MIXBOOST]),
-        PaperTable(3, "Selection strategies", [Column("mixboost-r", "MixBoost (R)"), EW]),
+        PaperTable(3, "Selection strategies", [Contender("mixboost-r", "MixBoost (R)"), EW]),
         PaperTable(4, "MixBoost and SWIM", [SWIM, EW], metric="roc_auc"),
         ablation(5, "Iterating", "mixboost-1-iter", "One iteration", "Five iterations"),
         ablation(6, "The distribution of λ", "mixboost-uniform", "Uniform", "Beta"),

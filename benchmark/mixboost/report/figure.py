@@ -9,7 +9,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from mixboost.files import write_atomically
+from mixboost.atomic import write_atomically
 
 # Okabe and Ito's palette, which stays distinct under colour blindness; markers repeat the message.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]

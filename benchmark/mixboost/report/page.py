@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from mixboost.files import write_atomically
+from mixboost.atomic import write_atomically
 from mixboost.report.figure import Picture
 from mixboost.report.table import Table
 

@@ -11,7 +11,7 @@ from rich import box
 from rich.console import Console, Group
 from rich.text import Text
 
-from mixboost.files import write_atomically
+from mixboost.atomic import write_atomically
 from mixboost.report import escaping
 
 LATEX_LINES_PER_PAGE = 60
@@ -19,7 +19,7 @@ PIPED_WIDTH = 170
 TONES = {"good": "green", "bad": "red", "other": "yellow", "": "dim"}
 
 
-class Entry(NamedTuple):
+class Field(NamedTuple):
     """A table cell, with an optional second line in small print."""
 
     text: str
@@ -33,13 +33,13 @@ class Table:
     name: str  # of its files
     title: str
     header: Sequence[str]
-    body: Sequence[Sequence[Any]]  # of Entry or plain text
+    body: Sequence[Sequence[Any]]  # of Field or plain text
     data: pd.DataFrame  # the same, unrounded, for the CSV
     notes: list[str] = field(default_factory=list)
 
     @property
-    def rows(self) -> list[list[Entry]]:
-        return [[Entry(c) if isinstance(c, str) else c for c in row] for row in self.body]
+    def rows(self) -> list[list[Field]]:
+        return [[Field(c) if isinstance(c, str) else c for c in row] for row in self.body]
 
     def show(self) -> None:
         grid = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False)
@@ -69,7 +69,7 @@ class Table:
         return f"## {escaping.markdown(self.title)}\n\n{grid}\n{notes}".rstrip() + "\n"
 
     def latex(self) -> str:
-        def cell_text(cell: Entry) -> str:
+        def cell_text(cell: Field) -> str:
             lines = cell_lines(cell, escaping.latex, r"\textbf{{{}}}")
             if len(lines) == 1:
                 return lines[0]
@@ -111,12 +111,12 @@ LATEX_FLOAT = r"""\begin{{table}}[!htbp]
 """
 
 
-def cell_lines(cell: Entry, escape: Callable[[str], str], bold: str) -> list[str]:
+def cell_lines(cell: Field, escape: Callable[[str], str], bold: str) -> list[str]:
     text = escape(" ".join(cell.text.split()))
     return [bold.format(text) if cell.bold else text, *filter(None, [escape(cell.detail)])]
 
 
-def terminal_cell(cell: Entry) -> Text:
+def terminal_cell(cell: Field) -> Text:
     text = Text.assemble((cell.text, "bold" if cell.bold else ""))
     return text.append("\n" + cell.detail, TONES[cell.tone]) if cell.detail else text
 

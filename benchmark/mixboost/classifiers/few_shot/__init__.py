@@ -1,0 +1,1 @@
+"""FewShotClassifier, its views of a row, and the weights that it learned."""

@@ -1,0 +1,121 @@
+"""Read Weka's ARFF, dense or sparse, and KEEL's dialect of it.
+
+SciPy's reader rejects KEEL headers and sparse rows, and drops surplus cells in silence.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixboost.data.reading.limits import check_shape
+from mixboost.data.reading.sheet import Column, Sheet, gather_columns, listing
+from mixboost.data.reading.values import with_nulls
+from mixboost.errors import MixboostError
+
+Lines = Iterator[tuple[int, str]]
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ATTRIBUTE = re.compile(
+    rf"@attribute\s+(?P<name>{_QUOTED}|[^\s{{]+)\s*"
+    r"(?:\{(?P<levels>.*)\}|(?<=\s)(?:numeric|real|integer|string|date)\b)",
+    re.IGNORECASE,
+)
+# The optional number is a sparse row's column index.
+_CELL = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})(?=\s*(?:,|$))|[^,]*)")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    levels: list[str] | None
+
+
+def is_arff(sample: str) -> bool:
+    return re.search(r"(?im)^[ \t]*@(relation|attribute)\s", sample) is not None
+
+
+def read_arff(name: str, text: Iterable[str], line_count: int = 0) -> Sheet:
+    """Read the lines of ``text``. ``line_count`` lets too large a file be refused at once."""
+    lines = _content_lines(text)
+    attributes, target = _read_header(name, lines)
+    check_shape(name, line_count - len(attributes), len(attributes))
+    # What a sparse row leaves out is zero, or a nominal attribute's first level.
+    omitted = [attribute.levels[0] if attribute.levels else "0" for attribute in attributes]
+    rows = (
+        (number, _sparse_row(name, number, line, omitted) if line[0] == "{" else _values(line))
+        for number, line in lines
+    )
+    arrays, numbers = gather_columns(name, rows, len(attributes))
+    sheet = Sheet(name, [], numbers, target=target)
+    for attribute, cells in zip(attributes, arrays, strict=True):
+        column = Column(attribute.name, cells, nominal=attribute.levels is not None)
+        sheet.columns.append(column)
+        if attribute.levels is not None:
+            _check_levels(sheet, column, attribute.levels)
+    return sheet
+
+
+def _content_lines(text: Iterable[str]) -> Lines:
+    for number, line in enumerate(text, start=1):
+        if "%" in line and (content := _BEFORE_COMMENT.match(line)):
+            line = content[0]
+        if line := line.strip():
+            yield number, line
+
+
+def _read_header(name: str, lines: Lines) -> tuple[list[_Attribute], str | None]:
+    attributes, target = [], None
+    for number, line in lines:
+        keyword, *rest = line.split(maxsplit=1)
+        keyword = keyword.lower()
+        if declared := _ATTRIBUTE.match(line):
+            levels = None if declared["levels"] is None else _values(declared["levels"])
+            attributes.append(_Attribute(_unquote(declared["name"]), levels))
+        elif keyword in ("@output", "@outputs") and rest:
+            target = _unquote(rest[0])
+        elif keyword == "@data" and attributes and not rest:
+            return attributes, target
+        elif keyword not in ("@relation", "@input", "@inputs"):
+            raise MixboostError(
+                f"{name}, line {number}: expected '@attribute NAME TYPE' (numeric, string, date "
+                f"or {{levels}}), or '@data' after the attributes, but found {line[:60]!r}."
+            )
+    raise MixboostError(f"{name} has no '@data' line, and so no rows.")
+
+
+def _values(text: str) -> list[str]:
+    if "'" in text or '"' in text:
+        return [_unquote(cell) for cell in _CELL.findall(text)]
+    return text.split("," if "," in text or "\t" not in text else "\t")
+
+
+def _unquote(cell: str) -> str:
+    cell = cell.strip()
+    if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
+        return re.sub(r"\\(['\"\\%])", r"\1", cell[1:-1])
+    return cell
+
+
+def _sparse_row(name: str, number: int, line: str, omitted: list[str]) -> list[str]:
+    cells = omitted.copy()
+    for pair in filter(None, _CELL.findall(line[1:-1])):
+        index, *value = pair.split(maxsplit=1)
+        if not (line[-1] == "}" and value and index.isdecimal() and int(index) < len(cells)):
+            raise MixboostError(
+                f"{name}, line {number}: a sparse row is written {{INDEX VALUE, ...}} with "
+                f"indices from 0 to {len(cells) - 1}, but this one has {pair[:40]!r}."
+            )
+        cells[int(index)] = _unquote(value[0])
+    return cells
+
+
+def _check_levels(sheet: Sheet, column: Column, levels: list[str]) -> None:
+    levels = [level.strip() for level in levels]
+    known = pc.is_in(with_nulls(column.cells), pa.array([*levels, None]))
+    if (row := pc.index(known, False).as_py()) >= 0:
+        value = column.cells[row].as_py()
+        raise sheet.error(row, column, f"{value!r} is not a declared level ({listing(levels)}).")

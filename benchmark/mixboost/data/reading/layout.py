@@ -1,0 +1,114 @@
+"""Find a table's separator, title rows, header and decimal mark."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, islice
+from statistics import mode
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixboost.data.reading.sheet import Column, Line, Sheet, gather_columns, no_rows
+from mixboost.data.reading.values import MISSING, looks_like_number, number_share
+
+SAMPLE_ROWS = 100
+# In order of preference: a comma is the likeliest to be mere punctuation.
+SEPARATORS = "\t;|,"
+
+_QUOTED = re.compile(r'"[^"]*"')
+_DECIMAL_COMMA_CELL = re.compile(r"(?<![^\t;|]) *[-+]?[\d.]*,\d+(?:[eE][-+]?\d+)? *(?![^\t;|])")
+
+
+def find_separator(sample: str) -> str:
+    """The separator of a file that begins with ``sample``."""
+    lines = [line for line in _QUOTED.sub("_", sample).splitlines() if line.strip()]
+    # The sniffer is misled by quotes and decimal commas, so it is shown the separators alone.
+    outlines = [re.sub(f"[^{SEPARATORS}]", "", _DECIMAL_COMMA_CELL.sub("", s)) for s in lines]
+    lines_with = Counter(mark for outline in outlines for mark in set(outline))
+    candidates = [mark for mark in SEPARATORS if lines_with[mark] >= len(lines) / 2]
+    if not candidates:
+        return " " if sum("," in line for line in lines) < len(lines) / 2 else ","
+    sniffer = csv.Sniffer()
+    sniffer.preferred = candidates
+    try:
+        return sniffer.sniff("\n".join(outlines), "".join(candidates)).delimiter
+    except csv.Error:
+        # Uneven rows. Reading on will name the first of them.
+        return max(candidates, key=lines_with.__getitem__)
+
+
+def grid_sheet(name: str, rows: Iterable[Line], row_word: str, separator: str = "") -> Sheet:
+    """The table within a grid of text, which may have a title above it and empty rows in it."""
+    filled = (row for row in rows if any(map(str.strip, row[1])))
+    sample = list(islice(filled, SAMPLE_ROWS))
+    if not sample:
+        raise no_rows(name)
+    start, width = _find_start_and_width([cells for _, cells in sample])
+    arrays, numbers = gather_columns(name, chain(sample[start:], filled), width, row_word)
+    arrays = [cells for cells in arrays if pc.any(pc.not_equal(cells, "")).as_py()]
+
+    notes = []
+    if start:
+        notes.append(f"Skipped the title above {row_word} {numbers[0]}.")
+    if _has_header(arrays):
+        names = [cells[0].as_py() or f"Unnamed: {j}" for j, cells in enumerate(arrays)]
+        if any(map(looks_like_number, names)):
+            notes.append(f"Took {row_word} {numbers[0]} as the header, though it holds numbers.")
+        arrays, numbers = [cells[1:] for cells in arrays], numbers[1:]
+    else:
+        names = [str(j + 1) for j in range(len(arrays))]
+        notes.append(f"Found no header, so the columns are named 1 to {len(arrays)}.")
+    columns = list(map(Column, names, arrays))
+    decimal_comma = _has_decimal_commas(arrays, separator)
+    return Sheet(name, columns, numbers, row_word, decimal_comma=decimal_comma, notes=notes)
+
+
+def _find_start_and_width(rows: list[list[str]]) -> tuple[int, int]:
+    filled = [[j for j, cell in enumerate(cells) if cell.strip()] for cells in rows]
+    # Reversed, so that a tie goes to the table rather than to its title.
+    usual_reach = mode(positions[-1] + 1 for positions in reversed(filled))
+    usual_length = mode(len(cells) for cells in reversed(rows))
+
+    def is_title(row: int) -> bool:
+        if filled[row][-1] + 1 >= usual_reach:
+            return False
+        # A fairly full row right above the numbers is a damaged header, to be reported.
+        fairly_full = len(filled[row]) > max(1, usual_reach / 2)
+        return not (fairly_full and any(looks_like_number(c.strip()) for c in rows[row + 1]))
+
+    start = next(row for row in range(len(rows)) if not is_title(row))
+    return start, min(usual_length, max(usual_reach, filled[start][-1] + 1))
+
+
+def _has_header(columns: list[pa.Array]) -> bool:
+    # csv.Sniffer.has_header compares the lengths of texts, and so misjudges categorical tables.
+    first_row = [cells[0].as_py() for cells in columns]
+    numbered = [str(j) for j in range(len(columns))]
+    if len(columns[0]) == 1 or (len(columns) > 2 and first_row in (numbered, ["", *numbered[:-1]])):
+        return True
+    votes = 0
+    for first, cells in zip(first_row, columns, strict=True):
+        if first in MISSING or looks_like_number(first):
+            continue
+        below = cells[1 : SAMPLE_ROWS + 1]
+        if number_share(below) > 0.5:
+            votes += 1
+        elif pc.index(cells[1:], first).as_py() >= 0:
+            votes -= 1
+        elif len(below.unique()) < len(below):  # Among identifiers, a new text proves nothing.
+            votes += 1
+    return votes > 0
+
+
+def _has_decimal_commas(columns: list[pa.Array], separator: str) -> bool:
+    def count(mark: str, pattern: str) -> int:
+        marked = (cells.filter(pc.match_substring(cells, mark)) for cells in columns)
+        return sum(pc.match_substring_regex(cells, pattern).true_count for cells in marked)
+
+    commas = count(",", r"^[-+−]?\d*,\d+([eE][-+]?\d+)?$")
+    if not commas or commas <= count(".", r"^[-+−]?\d*\.\d+([eE][-+]?\d+)?$"):
+        return False
+    # 1,234 alone could be a thousand; semicolons are what a decimal-comma locale writes.
+    return separator == ";" or commas > count(",", r"^[-+−]?[1-9]\d{0,2},\d{3}$")

@@ -1,0 +1,99 @@
+"""The built-in methods and classifiers: import paths and parameters, as for any plug-in."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Builtin(NamedTuple):
+    about: str
+    target: str
+    params: Mapping[str, Any] = {}
+    whole: bool = False  # brings its own classifier
+
+
+def mixboost(about: str, **params: Any) -> Builtin:
+    return Builtin(
+        about, "mixboost.over_sampling.mixboost:MixBoost", {"minority_label": 1} | params
+    )
+
+
+def borderline(kind: str) -> Builtin:
+    about = f"Borderline-SMOTE {kind[-1]}"
+    return Builtin(about, "imblearn.over_sampling:BorderlineSMOTE", {"kind": kind})
+
+
+ALT = {
+    "ros": Builtin("Random oversampling", "imblearn.over_sampling:RandomOverSampler"),
+    "rus": Builtin("Random undersampling", "imblearn.under_sampling:RandomUnderSampler"),
+    "smote": Builtin("SMOTE", "imblearn.over_sampling:SMOTE"),
+    "borderline-1": borderline("borderline-1"),
+    "borderline-2": borderline("borderline-2"),
+    "smote-tomek": Builtin("SMOTE, less Tomek links", "imblearn.combine:SMOTETomek"),
+    "adasyn": Builtin("ADASYN", "mixboost.methods.samplers:TolerantADASYN"),
+}
+PAPER_METHODS = {
+    "none": Builtin("No resampling (the Baseline)", "mixboost.methods.samplers:unchanged"),
+    **ALT,
+    "swim": Builtin("SWIM, alpha = 2", "mixboost.over_sampling.swim:SWIM", {"minority_label": 1}),
+    "mixboost-r": mixboost("MixBoost, random selection", selection="random", classifier=None),
+    "mixboost-ew": mixboost("MixBoost, entropy-weighted selection"),
+}
+ABLATIONS = {
+    "mixboost-1-iter": mixboost("EW in one iteration", num_iters=1),
+    "mixboost-uniform": mixboost("EW with a uniform λ", interp_dist="uniform"),
+    "mixboost-onehot": mixboost("EW with hard labels", soft_labels=False),
+}
+CONTROLS = {
+    "threshold": Builtin(
+        "Threshold at the training prevalence", "mixboost.methods.controls:PrevalenceThreshold"
+    ),
+    "class-weight": Builtin(
+        "Balanced class weights (with svm: the cost-sensitive SVM)",
+        "mixboost.methods.controls:ClassWeights",
+    ),
+    "tomek": Builtin("Tomek-link removal", "imblearn.under_sampling:TomekLinks"),
+    "jitter": Builtin(
+        "Random oversampling with Gaussian jitter",
+        "imblearn.over_sampling:RandomOverSampler",
+        {"shrinkage": 1.0},
+    ),
+    "balanced-bagging": Builtin(
+        "Balanced bagging",
+        "imblearn.ensemble:BalancedBaggingClassifier",
+        {"bootstrap": False},  # a bootstrap often misses all of so few minority rows
+        whole=True,
+    ),
+    "balanced-forest": Builtin(
+        "Balanced random forest", "imblearn.ensemble:BalancedRandomForestClassifier", whole=True
+    ),
+    "rusboost": Builtin("RUSBoost", "mixboost.methods.controls:RUSBoost", whole=True),
+    "easy-ensemble": Builtin(
+        "EasyEnsemble", "imblearn.ensemble:EasyEnsembleClassifier", whole=True
+    ),
+    "majority-only": Builtin(
+        "Isolation forest on the majority", "mixboost.methods.controls:MajorityOnly", whole=True
+    ),
+}
+OURS = {
+    "few-shot": Builtin(
+        "FewShotClassifier",
+        "mixboost.classifiers.few_shot.classifier:FewShotClassifier",
+        whole=True,
+    ),
+}
+KINDS = {"paper": PAPER_METHODS, "ablation": ABLATIONS, "control": CONTROLS, "this project": OURS}
+METHODS = {name: method for group in KINDS.values() for name, method in group.items()}
+
+PAPER_CLASSIFIERS = {
+    "nb": Builtin("Gaussian naive Bayes", "sklearn.naive_bayes:GaussianNB"),
+    "knn": Builtin("Five nearest neighbours", "sklearn.neighbors:KNeighborsClassifier"),
+    "tree": Builtin("Unpruned Gini tree", "sklearn.tree:DecisionTreeClassifier"),
+    "svm": Builtin("RBF support vector machine", "sklearn.svm:SVC"),
+    "mlp": Builtin("The paper's MLP, in TensorFlow", "mixboost.classifiers.mlp:MLP"),
+}
+CLASSIFIERS = PAPER_CLASSIFIERS | {
+    "logistic": Builtin(
+        "Logistic regression", "sklearn.linear_model:LogisticRegression", {"max_iter": 1000}
+    ),
+    "hgb": Builtin("Histogram gradient boosting", "mixboost.methods.boosting:histogram_boosting"),
+}

@@ -1,0 +1,1 @@
+"""Naming, identifying and loading the code of methods and classifiers."""

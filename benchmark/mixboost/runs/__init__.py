@@ -1,0 +1,1 @@
+"""Which cells run, and where their scores are kept."""

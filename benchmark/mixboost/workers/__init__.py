@@ -1,0 +1,1 @@
+"""Where cells run: supervised processes, here or on a cluster."""
