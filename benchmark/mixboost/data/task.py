@@ -7,7 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-CONTENT_DECIMALS = 6
+CONTENT_BITS = 24
+# Any rounding has boundaries. Scaling by an irrational number moves them off the decimals and
+# binary fractions that tables hold; by one below 1, so that nothing overflows.
+CONTENT_SCALE = 1 / np.pi
+# Near zero, floats run out of bits, and the last one is no longer a small part of the value.
+CONTENT_ZERO = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +55,15 @@ class Task:
 
     @cached_property
     def content_hash(self) -> str:
-        """A hash of rounded values, on which copies that differ in their last digits agree."""
-        # Adding zero turns -0.0 into 0.0.
-        return self._hash_with(self.X.round(CONTENT_DECIMALS) + 0.0)
+        """A hash of about seven significant digits, on which copies that differ in the last bit
+        agree, unless a value lies on a rounding boundary by a chance of a few in a billion.
+        """
+        fractions, exponents = np.frexp(self.X * CONTENT_SCALE)
+        rounded = np.ldexp(np.rint(fractions * 2**CONTENT_BITS), exponents - CONTENT_BITS)
+        # One bit pattern for zero and one for NaN.
+        rounded[np.abs(rounded) < CONTENT_ZERO] = 0.0
+        rounded[np.isnan(rounded)] = np.nan
+        return self._hash_with(rounded)
 
     def _hash_with(self, values: NDArray[np.float64]) -> str:
         hasher = hashlib.sha256(repr((values.shape, self.categorical)).encode())
