@@ -3,58 +3,160 @@
 import gzip
 import hashlib
 import json
+import logging
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
-from dataclasses import replace
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+import pooch
 import pytest
 
-from mixboost.data import catalogue, download, openml
+from mixboost.data import catalogue, hosts, named, openml, transfer
 from mixboost.data.catalogue import entries, load_tasks
+from mixboost.data.entry import mirrors
+from mixboost.data.reading import limits
 from mixboost.errors import MixboostError
 
-SILENT, CUT_SHORT = object(), object()
+LOOPBACK = "127.0.0.1"
+PAPER = entries("paper")
+SILENT, HANG_UP = object(), object()
+
+
+@dataclass
+class Answer:
+    body: bytes = b""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    delay: float = 0
+    stalls: bool = False
+
+
+CUT_SHORT = Answer(b"a,b\n", headers={"Content-Length": 1000})
 
 
 class Handler(BaseHTTPRequestHandler):
+    """Serves ``pages``. A list gives its answers in turn, and then repeats the last."""
+
     def do_GET(self):
         self.server.requests.append(self.path)
-        page = self.server.pages.get(self.path)
+        page = self.server.pages.get(self.path, Answer(status=404))
+        if isinstance(page, list):
+            page = page.pop(0) if len(page) > 1 else page[0]
         if page is SILENT:
             self.server.finished.wait()
-        elif page is None:
-            self.send_error(404)
-        else:
-            self.send_response(200)
-            self.send_header("Content-Length", 1000 if page is CUT_SHORT else len(page))
-            self.end_headers()
-            self.wfile.write(b"a,b\n" if page is CUT_SHORT else page)
+        elif page is not HANG_UP:
+            self.send(page if isinstance(page, Answer) else Answer(page))
+
+    def send(self, answer):
+        self.server.finished.wait(answer.delay)
+        self.send_response(answer.status)
+        for name, value in ({"Content-Length": len(answer.body)} | answer.headers).items():
+            if value is not None:
+                self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(answer.body)
+        if answer.stalls:
+            self.server.finished.wait()
 
     def log_message(self, *args):
         pass
 
 
-@pytest.fixture(autouse=True)
-def server(monkeypatch):
-    """A server that every address in the catalogue is pointed at."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.pages, server.requests, server.finished = {}, [], threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        paper = tuple(replace(e, url=e.url and f"{server.url}/{e.id}") for e in entries("paper"))
+@pytest.fixture
+def serve():
+    with ExitStack() as stack:
+
+        def start(tls=None):
+            server = stack.enter_context(ThreadingHTTPServer((LOOPBACK, 0), Handler))
+            server.pages, server.requests, server.finished = {}, [], threading.Event()
+            server.url = f"{'https' if tls else 'http'}://{LOOPBACK}:{server.server_port}"
+            if tls:
+                server.socket = tls.wrap_socket(server.socket, server_side=True)
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            stack.callback(server.shutdown)
+            stack.callback(server.finished.set)
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def point(monkeypatch):
+    """Put the catalogue's three hosts at other addresses."""
+
+    def point_at(openml_url, uci_url, figshare_url):
+        def moved(url, page):
+            return url and f"{figshare_url if 'figshare' in url else uci_url}/{page}"
+
+        paper = tuple(replace(e, url=moved(e.url, e.id)) for e in PAPER)
+        others = {
+            moved(e.url, e.id): [moved(url, f"{e.id}-mirror") for url in mirrors().get(e.url, [])]
+            for e in PAPER
+        }
         monkeypatch.setattr(catalogue, "suites", lambda: {"paper": paper})
-        monkeypatch.setattr(openml, "DESCRIPTION_URL", server.url + "/{}")
-        monkeypatch.setenv("no_proxy", "*")
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.finished.set()
-        server.shutdown()
+        monkeypatch.setattr(named, "mirrors", lambda: others)
+        monkeypatch.setattr(openml, "DESCRIPTION_URL", openml_url + "/{}")
+
+    return point_at
+
+
+@pytest.fixture(autouse=True)
+def server(serve, point, monkeypatch):
+    """A server that every address in the catalogue is pointed at. No other name resolves."""
+    look_up, strays = socket.getaddrinfo, []
+
+    def loopback_only(host, *args, **options):
+        if host != LOOPBACK:
+            strays.append(host)
+            raise socket.gaierror("no such host")
+        return look_up(host, *args, **options)
+
+    server = serve()
+    point(server.url, server.url, server.url)
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # pooch's pause before a retry
+    monkeypatch.setenv("no_proxy", "*")
+    yield server
+    assert not strays
+
+
+@pytest.fixture
+def refusing_url():
+    with socket.socket() as unheard:
+        unheard.bind((LOOPBACK, 0))
+        yield f"http://{LOOPBACK}:{unheard.getsockname()[1]}"
+
+
+@pytest.fixture
+def self_signed(serve, tmp_path_factory):
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl")
+    folder = tmp_path_factory.mktemp("tls")
+    command = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -keyout key.pem -out cert.pem "
+        f"-subj /CN={LOOPBACK} -addext subjectAltName=IP:{LOOPBACK}"
+    )
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(folder / "cert.pem", folder / "key.pem")
+    server = serve(tls)
+    server.certificate = folder / "cert.pem"
+    return server
 
 
 def csv_text(features, labels):
     """Rows whose features all equal the row's position plus a half."""
     return "".join(f"{row}.5," * features + f"{label}\n" for row, label in enumerate(labels))
+
+
+WAVEFORM = ("x," * 21 + "class\n" + csv_text(21, [0, 1, 2] * 600)).encode()
+COVERTYPE = gzip.compress(csv_text(54, [1, 2, 3, 4, 5, 6, 7] * 2200).encode(), compresslevel=1)
 
 
 def publish(server, data_id, arff, **description):
@@ -92,6 +194,8 @@ def test_a_download_is_kept_and_other_values_are_pointed_out(server, tmp_path):
         ({"majority": 645, "minority": 60}, "60 minority rows instead of 61"),
         ({"md5_checksum": "0"}, "checksum"),
         ({"url": "nowhere"}, "not an OpenML description"),
+        ({"url": None}, "not an OpenML description"),
+        ({"url": "http://[half"}, "not an address"),
     ],
 )
 def test_a_wrong_download_is_refused_and_not_kept(server, tmp_path, fault, message):
@@ -109,17 +213,17 @@ def test_a_broken_answer_leaves_nothing_behind(server, tmp_path, name, page):
 
 
 def test_waveform_keeps_evenly_spread_rows_of_each_class(server, tmp_path):
-    server.pages["/waveform"] = ("x," * 21 + "class\n" + csv_text(21, [0, 1, 2] * 600)).encode()
+    server.pages["/waveform"] = WAVEFORM
     (task,) = fetch("waveform", tmp_path)
     assert task.X[:7, 0].tolist() == [0.5, 1.5, 2.5, 6.5, 7.5, 8.5, 12.5]
     assert task.y[:4].tolist() == [1, 0, 0, 1]
 
 
 def test_forest_cover_is_cut_from_the_top_of_a_compressed_file(server, tmp_path):
-    text = csv_text(54, [1, 2, 3, 4, 5, 6, 7] * 2200)
-    server.pages["/forest-cover"] = gzip.compress(text.encode(), compresslevel=1)
+    server.pages["/forest-cover"] = COVERTYPE
     (task,) = fetch("forest-cover", tmp_path)
     assert np.array_equal(task.X[task.y == 1, 0], np.arange(3.5, 15120, 7))
+    assert server.requests == ["/forest-cover"]
 
 
 def test_a_folder_that_cannot_be_written_costs_only_a_note(server, tmp_path):
@@ -136,28 +240,191 @@ def test_a_missing_page_does_not_stop_the_other_downloads(server, tmp_path):
     assert len(loaded) == 12 and "404" in loaded.missing["ringnorm"]
 
 
+@pytest.mark.parametrize("page", [Answer(status=403), Answer(status=202), b"<html>", None])
+def test_forest_cover_falls_back_on_its_mirror(server, point, refusing_url, tmp_path, page):
+    if page is None:
+        point(server.url, server.url, refusing_url)
+    server.pages |= {"/forest-cover": page, "/forest-cover-mirror": COVERTYPE}
+    (task,) = fetch("forest-cover", tmp_path)
+    assert np.array_equal(task.X[task.y == 1, 0], np.arange(3.5, 15120, 7))
+
+
+def test_when_the_mirror_fails_too_both_reasons_are_given(server, tmp_path):
+    server.pages["/forest-cover"] = Answer(status=403)
+    why = fetch("forest-cover", tmp_path).missing["forest-cover"]
+    assert "answered 403" in why and "mirror answered 404" in why
+
+
+@pytest.fixture(params=["refused", "certificate verify failed", "timed out", "closed connection"])
+def bad_host(request, serve, monkeypatch):
+    """The address of a host that is of no use, and what is said of it."""
+    if request.param == "refused":
+        return request.getfixturevalue("refusing_url"), request.param
+    if request.param == "certificate verify failed":
+        return request.getfixturevalue("self_signed").url, request.param
+    server = serve()
+    page = SILENT if request.param == "timed out" else HANG_UP
+    server.pages = dict.fromkeys(["/1496", "/file"], page)
+    monkeypatch.setattr(transfer, "SILENCE_SECONDS", 1.0)
+    return server.url, request.param
+
+
+def test_a_bad_host_loses_only_its_own_tasks(server, point, bad_host, tmp_path):
+    url, reason = bad_host
+    point(url, server.url, server.url)
+    server.pages |= {"/waveform": WAVEFORM, "/forest-cover": COVERTYPE}
+    missing = fetch("paper", tmp_path).missing
+    assert set(missing) == {entry.id for entry in PAPER if "OpenML" in entry.origin}
+    assert all(reason in why for why in missing.values())
+
+
+@pytest.mark.parametrize("redirect", [False, True])
+def test_a_bad_host_that_openml_points_to_is_not_held_against_openml(
+    server, bad_host, tmp_path, redirect
+):
+    url, reason = bad_host
+    server.pages["/moved"] = Answer(status=302, headers={"Location": f"{url}/file"})
+    publish(server, 1496, "", url=f"{server.url}/moved" if redirect else f"{url}/file")
+    publish_piechart(server)
+    loaded = load_tasks(["ringnorm", "piechart"], folder=tmp_path, offline=False)
+    assert [task.id for task in loaded] == ["piechart"]
+    why = loaded.missing["ringnorm"]
+    assert f"{url.partition('//')[2]} cannot be reached" in why and reason in why
+
+
+def test_a_certificate_that_the_user_trusts_is_accepted(self_signed, point, tmp_path, monkeypatch):
+    point(*[self_signed.url] * 3)
+    self_signed.pages["/waveform"] = WAVEFORM
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(self_signed.certificate))
+    assert not fetch("waveform", tmp_path).missing
+
+
+def test_a_proxy_is_asked_in_place_of_the_host(server, point, tmp_path, monkeypatch):
+    point(*["http://data.invalid"] * 3)
+    server.pages["http://data.invalid/waveform"] = WAVEFORM
+    monkeypatch.setenv("no_proxy", "unused.invalid")
+    monkeypatch.setenv("http_proxy", server.url)
+    assert not fetch("waveform", tmp_path).missing
+
+
+@pytest.mark.parametrize("step", ["getaddrinfo", "create_connection"])
 @pytest.mark.parametrize("hangs", [True, False])
-def test_a_failing_name_look_up_is_tried_once(server, tmp_path, monkeypatch, hangs):
-    asked = threading.Semaphore(0)
+def test_with_no_network_all_hosts_are_tried_together_and_once(
+    server, point, tmp_path, monkeypatch, step, hangs
+):
+    point("http://a.invalid", "http://b.invalid", "http://c.invalid")
+    together, asked, asked_before_any_verdict = threading.Barrier(4), [], []
+    require = hosts.Hosts.require
 
-    def look_up(*args):
-        asked.release()
+    def fail(peer, *args):
+        asked.append(peer)
+        together.wait(30)
         server.finished.wait(None if hangs else 0)
-        raise socket.gaierror("no such host")
+        raise OSError("no network")
 
-    monkeypatch.setattr(socket, "getaddrinfo", look_up)
-    monkeypatch.setattr(download, "FIRST_ANSWER_SECONDS", 0.1)
+    def require_once_all_are_asked(self, url):
+        if not asked_before_any_verdict:
+            together.wait(30)
+            asked_before_any_verdict.extend(asked)
+        require(self, url)
+
+    monkeypatch.setattr(socket, step, fail)
+    monkeypatch.setattr(hosts.Hosts, "require", require_once_all_are_asked)
+    monkeypatch.setattr(hosts, "CONNECT_SECONDS", 0.1 if hangs else 30)
     loaded = fetch("paper", tmp_path)
-    assert (len(loaded), len(loaded.missing)) == (11, 9)
-    assert asked.acquire(timeout=30) and not asked.acquire(blocking=False)
+    reason = "timed out" if hangs else "no network"
+    assert [reason in why for why in loaded.missing.values()] == [True] * 9
+    assert len(loaded) == 11 and len(asked) == len(asked_before_any_verdict) == 3
 
 
-def test_a_silent_server_is_tried_once(server, tmp_path, monkeypatch):
-    server.pages["/1496"] = SILENT
-    monkeypatch.setattr(download, "FIRST_ANSWER_SECONDS", 0.1)
+def test_an_answer_may_take_longer_than_a_connection(server, tmp_path, monkeypatch):
+    assert transfer.SILENCE_SECONDS > hosts.CONNECT_SECONDS > 7
+    monkeypatch.setattr(hosts, "CONNECT_SECONDS", 0.5)
+    server.pages["/waveform"] = Answer(WAVEFORM, delay=0.8)
+    assert not fetch("waveform", tmp_path).missing
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("page", [SILENT, replace(CUT_SHORT, stalls=True)])
+def test_a_server_that_falls_silent_is_asked_once(server, tmp_path, monkeypatch, page):
+    server.pages["/1496"] = page
+    monkeypatch.setattr(transfer, "SILENCE_SECONDS", 0.2)
     loaded = fetch("paper", tmp_path)
     assert ["timed out" in why for why in loaded.missing.values()] == [True] * 9
-    assert set(server.requests) <= {"/1496"}
+    assert server.requests in ([], ["/1496"])
+
+
+@pytest.mark.parametrize("path", ["/1451", "/file"])
+@pytest.mark.parametrize(
+    "fault", [*(Answer(status=status) for status in (429, 500, 503, 504)), CUT_SHORT, HANG_UP]
+)
+def test_a_passing_fault_is_retried(server, tmp_path, path, fault):
+    publish_piechart(server)
+    server.pages[path] = [fault, server.pages[path]]
+    assert not fetch("piechart", tmp_path).missing
+    assert server.requests.count(path) == 2
+
+
+@pytest.mark.parametrize(("status", "tries"), [(403, 1), (404, 1), (412, 1), (504, 3)])
+def test_a_lasting_refusal_costs_one_task(server, tmp_path, status, tries):
+    publish_piechart(server)
+    server.pages["/1496"] = Answer(b"<html>", status)
+    loaded = load_tasks(["ringnorm", "piechart"], folder=tmp_path, offline=False)
+    assert len(loaded) == 1 and f"answered {status}" in loaded.missing["ringnorm"]
+    assert server.requests.count("/1496") == tries
+
+
+@pytest.mark.parametrize(
+    "page",
+    [Answer(headers={"Content-Length": 10**6}), Answer(WAVEFORM, headers={"Content-Length": None})],
+)
+def test_too_large_a_file_is_refused_whether_or_not_it_says_so(server, tmp_path, monkeypatch, page):
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1000)
+    server.pages["/waveform"] = page
+    assert "larger than the limit" in fetch("waveform", tmp_path).missing["waveform"]
+    assert len(server.requests) == 1 and not list(tmp_path.iterdir())
+
+
+def test_pooch_is_silent_for_our_downloads_alone(server, tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(pooch.get_logger(), "handlers", [caplog.handler])
+    server.pages["/waveform"] = [Answer(status=504), WAVEFORM]
+    fetch("waveform", tmp_path)
+    pooch.get_logger().log(logging.INFO, "another library's download")
+    assert caplog.messages == ["another library's download"]
+
+
+def test_the_reason_for_a_refusal_by_openml_is_shown(server, tmp_path):
+    error = {"code": "112", "message": "No access granted", "additional_information": "Private"}
+    body = json.dumps({"error": error}).encode()
+    chunks = b"".join(b"%x\r\n%b\r\n" % (len(part), part) for part in (body[:9], body[9:], b""))
+    chunked = Answer(chunks, 412, {"Content-Length": None, "Transfer-Encoding": "chunked"})
+    server.pages["/1451"] = [Answer(body, 412), chunked]
+    assert "(No access granted: Private)" in fetch("piechart", tmp_path).missing["piechart"]
+    with pytest.raises(MixboostError, match=r"412.*No access granted"):
+        fetch("openml:1451", tmp_path)
+
+
+@pytest.mark.parametrize("name", ["piechart", "openml:1451"])
+@pytest.mark.parametrize("status", ["active", "deactivated", "in_preparation"])
+def test_a_dataset_that_is_not_active_gets_a_note(server, tmp_path, name, status):
+    publish_piechart(server, status=status)
+    (task,) = fetch(name, tmp_path)
+    said = f"OpenML lists dataset 1451 as {status.replace('_', ' ')}" in " ".join(task.notes)
+    assert said == (status != "active")
+
+
+def test_the_status_is_given_when_the_file_is_gone(server, tmp_path):
+    publish_piechart(server, status="deactivated")
+    del server.pages["/file"]
+    assert "deactivated" in fetch("piechart", tmp_path).missing["piechart"]
+
+
+def test_no_note_of_a_download_displaces_another(server, tmp_path):
+    publish_piechart(server, features=38, status="deactivated", ignore_attribute="a0")
+    (tmp_path / "file").touch()
+    (task,) = fetch("piechart", tmp_path / "file")
+    parts = ["deactivated", "Left out 'a0'", "not the values", "could not be saved"]
+    assert all(part in note for part, note in zip(parts, task.notes, strict=True))
 
 
 def test_an_openml_id_follows_its_description_and_then_works_offline(server, tmp_path):

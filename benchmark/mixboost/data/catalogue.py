@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 
 from mixboost.data.download import Downloader
 from mixboost.data.entry import Entry, data_folder, suites
-from mixboost.data.named import named_task
+from mixboost.data.named import addresses, named_task
 from mixboost.data.openml import cached_openml
 from mixboost.data.reading.formats import read_sheet
 from mixboost.data.reading.sheet import Sheet, frame_sheet
@@ -24,7 +24,7 @@ __all__ = ["Entry", "Loaded", "data_folder", "entries", "load_tasks"]
 
 DatasetName: TypeAlias = str | Path | pd.DataFrame
 # An int is an OpenML id.
-_Source: TypeAlias = Entry | Path | int | pd.DataFrame
+_Dataset: TypeAlias = Entry | Path | int | pd.DataFrame
 
 
 class Loaded(list[Task]):
@@ -71,27 +71,33 @@ def load_tasks(
     """
     if offline is None:
         offline = os.environ.get("MIXBOOST_OFFLINE", "").lower() not in ("", "0", "false", "no")
-    folder, downloader = data_folder(folder), Downloader(offline)
+    folder = data_folder(folder)
     known = {entry.id: (entry,) for suite in suites().values() for entry in suite} | suites()
     # Every name is resolved first, so that a typo is reported before any download.
-    sources = {_identity(source): source for name in names for source in _resolve(name, known)}
+    datasets = {_identity(dataset): dataset for name in names for dataset in _resolve(name, known)}
+    downloader = Downloader(offline, _expected_urls(datasets.values(), folder))
 
     loaded, taken = Loaded(), set(known)
-    for source in sources.values():
-        if isinstance(source, Entry):
+    for dataset in datasets.values():
+        if isinstance(dataset, Entry):
             try:
-                loaded.append(named_task(source, folder, downloader))
+                loaded.append(named_task(dataset, folder, downloader))
             except MixboostError as error:
-                loaded.missing[source.id] = str(error)
+                loaded.missing[dataset.id] = str(error)
         else:
-            stem, sheet = _open(source, downloader, folder)
+            stem, sheet = _open(dataset, downloader, folder)
             task_id = _unused(stem, taken)
             taken.add(task_id)
             loaded.append(user_task(task_id, sheet, target, minority_label))
     return loaded
 
 
-def _resolve(name: DatasetName, known: dict[str, tuple[Entry, ...]]) -> Iterator[_Source]:
+def _expected_urls(datasets: Iterable[_Dataset], folder: Path) -> list[str]:
+    downloadable = (d for d in datasets if isinstance(d, Entry) and not d.packaged)
+    return [url for entry in downloadable if not entry.at_hand(folder) for url in addresses(entry)]
+
+
+def _resolve(name: DatasetName, known: dict[str, tuple[Entry, ...]]) -> Iterator[_Dataset]:
     if isinstance(name, pd.DataFrame):
         yield name
     elif not isinstance(name, str | os.PathLike):
@@ -117,21 +123,21 @@ def _unknown(path: Path, known: list[str]) -> MixboostError:
     return MixboostError(f"There is no task, suite or file {str(path)!r}. {hint}")
 
 
-def _identity(source: _Source) -> object:
-    if isinstance(source, pd.DataFrame):
-        return id(source)
-    return source.resolve() if isinstance(source, Path) else source
+def _identity(dataset: _Dataset) -> object:
+    if isinstance(dataset, pd.DataFrame):
+        return id(dataset)
+    return dataset.resolve() if isinstance(dataset, Path) else dataset
 
 
 def _open(
-    source: Path | int | pd.DataFrame, downloader: Downloader, folder: Path
+    dataset: Path | int | pd.DataFrame, downloader: Downloader, folder: Path
 ) -> tuple[str, Sheet]:
-    if isinstance(source, Path):
-        return source.stem, read_sheet(source)
-    if isinstance(source, int):
-        return f"openml-{source}", cached_openml(str(source), downloader, folder)
-    name = str(source.attrs.get("name", "data"))
-    return name, frame_sheet(f"frame {name!r}", source)
+    if isinstance(dataset, Path):
+        return dataset.stem, read_sheet(dataset)
+    if isinstance(dataset, int):
+        return f"openml-{dataset}", cached_openml(str(dataset), downloader, folder)
+    name = str(dataset.attrs.get("name", "data"))
+    return name, frame_sheet(f"frame {name!r}", dataset)
 
 
 def _unused(stem: str, taken: Container[str]) -> str:

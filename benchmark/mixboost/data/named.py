@@ -1,6 +1,5 @@
 """Build a catalogue task from its file, downloading the file if need be."""
 
-import io
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -14,8 +13,8 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from mixboost.data.download import Downloader, keep
-from mixboost.data.entry import Entry
-from mixboost.data.openml import download_openml, read_openml
+from mixboost.data.entry import Entry, mirrors
+from mixboost.data.openml import description_url, download_openml, read_openml
 from mixboost.data.reading.formats import read_sheet
 from mixboost.data.reading.labels import choose_minority, class_names, find_target
 from mixboost.data.reading.sheet import Column, Sheet
@@ -36,38 +35,62 @@ def named_task(entry: Entry, folder: Path, downloader: Downloader) -> Task:
             raise MixboostError(
                 f"{str(error).rstrip('.')}. Delete the file and run `mixboost datasets --fetch`."
             ) from error
-    try:
-        with TemporaryDirectory() as scratch:
-            download = Path(scratch, entry.file)
-            _download(entry, downloader, download)
-            task = _build(entry, replace(_read_plain_csv(download), name="the download"))
-            return replace(task, notes=(*task.notes, *keep(download, path)))
-    except MixboostError as error:
-        raise MixboostError(
-            f"Not downloaded: {str(error).rstrip('.')}. Run `mixboost datasets --fetch` when "
-            "online, or point MIXBOOST_DATA at a folder that has the file."
-        ) from error
+    failures = []
+    for url in addresses(entry):
+        try:
+            return _downloaded_task(entry, url, downloader, folder)
+        except MixboostError as error:
+            failures.append(str(error).rstrip("."))
+    raise MixboostError(
+        f"Not downloaded: {'; '.join(dict.fromkeys(failures))}. Run `mixboost datasets --fetch` "
+        "when online, or point MIXBOOST_DATA at a folder that has the file."
+    )
 
 
-def _download(entry: Entry, downloader: Downloader, path: Path) -> None:
-    """Write the entry's source table to ``path`` as CSV, with a header and the label last."""
+def addresses(entry: Entry) -> list[str]:
+    """Where the download of an entry can start, in the order to try."""
     if entry.url is None:
-        data_id = entry.origin.removeprefix("OpenML ")
-        download_openml(data_id, downloader, path.parent)
-        sheet = read_openml(data_id, path.parent)
+        return [description_url(_openml_id(entry))]
+    return [entry.url, *mirrors().get(entry.url, [])]
+
+
+def _openml_id(entry: Entry) -> str:
+    return entry.origin.removeprefix("OpenML ")
+
+
+def _downloaded_task(entry: Entry, url: str, downloader: Downloader, folder: Path) -> Task:
+    # Only a table that passes the catalogue's checks may reach the data folder.
+    with TemporaryDirectory() as scratch:
+        download = Path(scratch, entry.file)
+        notes = _download(entry, url, downloader, download)
+        task = _build(entry, replace(_read_plain_csv(download), name="the download"))
+        return replace(task, notes=(*notes, *task.notes, *keep([download], folder)))
+
+
+def _download(entry: Entry, url: str, downloader: Downloader, path: Path) -> list[str]:
+    """Write the entry's table to ``path`` as CSV, with a header and the label last.
+
+    Returns the notes on it, which that file cannot hold.
+    """
+    if entry.url is None:
+        download_openml(_openml_id(entry), downloader, path.parent)
+        sheet = read_openml(_openml_id(entry), path.parent)
         target = find_target(sheet, None)
         columns = sorted(sheet.columns, key=lambda column: column is target)
         cells = pa.table([c.cells for c in columns], names=[c.name for c in columns])
         pyarrow.csv.write_csv(cells, path)
-    elif entry.gzip_rows:
-        content = io.BytesIO(downloader.get(entry.url))
+        return [f"{entry.title}: {note}" for note in sheet.notes]
+    if entry.gzip_rows:
+        packed = path.with_suffix(".gz")
+        downloader.get(url, packed)
         try:
-            frame = pd.read_csv(content, compression="gzip", header=None, nrows=entry.gzip_rows)
+            frame = pd.read_csv(packed, compression="gzip", header=None, nrows=entry.gzip_rows)
         except (OSError, EOFError, ValueError, zlib.error) as error:
-            raise MixboostError(f"{entry.url} did not send a compressed table") from error
+            raise MixboostError(f"{url} did not send a compressed table") from error
         frame.to_csv(path, index=False)
     else:
-        path.write_bytes(downloader.get(entry.url))
+        downloader.get(url, path)
+    return []
 
 
 def _read_plain_csv(path: Path) -> Sheet:

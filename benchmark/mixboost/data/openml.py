@@ -4,11 +4,11 @@ scikit-learn's ``fetch_openml`` makes the same two requests, but sets no time-ou
 silent server many times.
 """
 
-import hashlib
 import json
+import os
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from mixboost.data.download import Downloader, keep
 from mixboost.data.reading.formats import read_sheet
@@ -16,18 +16,35 @@ from mixboost.data.reading.sheet import Sheet, listing
 from mixboost.errors import MixboostError
 
 DESCRIPTION_URL = "https://www.openml.org/api/v1/json/data/{}"
+ACTIVE = "active"
+
+
+@dataclass(frozen=True)
+class _Description:
+    url: str
+    md5: str | None
+    status: str
+    target: str | None
+    ignored: list[str]
+
+
+def description_url(data_id: str) -> str:
+    return DESCRIPTION_URL.format(data_id)
 
 
 def download_openml(data_id: str, downloader: Downloader, folder: Path) -> None:
     """Put a dataset and its description in ``folder``."""
     data_path, description_path = _paths(data_id, folder)
-    description_path.write_bytes(downloader.get(DESCRIPTION_URL.format(data_id)))
+    downloader.get(description_url(data_id), description_path)
     description = _read_description(description_path)
-    content = downloader.get(description["url"])
-    checksum = hashlib.md5(content, usedforsecurity=False).hexdigest()
-    if description.get("md5_checksum", checksum) != checksum:
-        raise MixboostError("the download does not match OpenML's checksum")
-    data_path.write_bytes(content)
+    try:
+        downloader.get(description.url, data_path, description.md5)
+    except MixboostError as error:
+        if description.status == ACTIVE:
+            raise
+        raise MixboostError(
+            f"{str(error).rstrip('.')}; OpenML lists the dataset as {description.status}"
+        ) from error
 
 
 def read_openml(data_id: str, folder: Path) -> Sheet:
@@ -36,12 +53,12 @@ def read_openml(data_id: str, folder: Path) -> Sheet:
     description = _read_description(description_path)
     sheet = read_sheet(data_path)
     sheet.name = f"openml:{data_id}"
-    sheet.target = description.get("default_target_attribute")
-    ignored: list[str] = []
-    for key in ("row_id_attribute", "ignore_attribute"):
-        names = description.get(key) or []
-        ignored += [names] if isinstance(names, str) else names
-    if ignored:
+    sheet.target = description.target
+    if description.status != ACTIVE:
+        sheet.notes.append(
+            f"OpenML lists dataset {data_id} as {description.status}, so it may have faults."
+        )
+    if ignored := description.ignored:
         sheet.columns = [column for column in sheet.columns if column.name not in ignored]
         sheet.notes.append(f"Left out {listing(ignored)}, as OpenML's description asks.")
     return sheet
@@ -49,18 +66,16 @@ def read_openml(data_id: str, folder: Path) -> Sheet:
 
 def cached_openml(data_id: str, downloader: Downloader, folder: Path) -> Sheet:
     """A dataset from the data folder, downloaded first if it is not there."""
-    if all(path.is_file() for path in _paths(data_id, folder)):
+    if all(map(os.path.isfile, _paths(data_id, folder))):
         return read_openml(data_id, folder)
     with TemporaryDirectory() as scratch:
         try:
             download_openml(data_id, downloader, Path(scratch))
         except MixboostError as error:
-            raise MixboostError(f"openml:{data_id} could not be fetched: {error}.") from error
+            why = str(error).rstrip(".")
+            raise MixboostError(f"openml:{data_id} could not be fetched: {why}.") from error
         sheet = read_openml(data_id, Path(scratch))
-        data, description = _paths(data_id, Path(scratch))
-        sheet.notes += keep(data, folder / data.name) or keep(
-            description, folder / description.name
-        )
+        sheet.notes += keep(_paths(data_id, Path(scratch)), folder)
     return sheet
 
 
@@ -68,11 +83,21 @@ def _paths(data_id: str, folder: Path) -> tuple[Path, Path]:
     return folder / f"openml-{data_id}.arff", folder / f"openml-{data_id}.json"
 
 
-def _read_description(path: Path) -> dict[str, Any]:
+def _read_description(path: Path) -> _Description:
     try:
-        description = json.loads(path.read_bytes())["data_set_description"]
-        if description["url"].startswith(("https://", "http://")):
-            return description
-    except (ValueError, KeyError, TypeError):
+        facts = json.loads(path.read_bytes())["data_set_description"]
+        if facts["url"].startswith(("https://", "http://")):
+            ignored: list[str] = []
+            for key in ("row_id_attribute", "ignore_attribute"):
+                names = facts.get(key) or []
+                ignored += [names] if isinstance(names, str) else names
+            return _Description(
+                url=facts["url"],
+                md5=facts.get("md5_checksum"),
+                status=(facts.get("status") or ACTIVE).replace("_", " "),
+                target=facts.get("default_target_attribute"),
+                ignored=ignored,
+            )
+    except (ValueError, KeyError, TypeError, AttributeError):
         pass
     raise MixboostError(f"{path.name} is not an OpenML description of a dataset")
