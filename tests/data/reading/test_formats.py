@@ -169,3 +169,11 @@ def test_a_table_of_categories_alone_is_read_with_or_without_a_header(tmp_path):
     (tmp_path / "without.csv").write_text(rows)
     first, second = load_tasks([tmp_path / "with.csv", tmp_path / "without.csv"])
     assert first.X.tolist() == second.X.tolist() == [[1, 0], [1, 1], [0, 0], [0, 1]]
+
+
+def test_gaps_in_a_column_leave_its_other_values_alone(tmp_path):
+    # pyarrow 20 to 23 give 0, nan, nan, 0.
+    path = tmp_path / "gaps.csv"
+    path.write_text("a,b,label\n1,0.5,no\n,0.1,no\n,0.7,no\n1,0.2,yes\n")
+    (task,) = load_tasks([path])
+    np.testing.assert_array_equal(task.X[:, 0], [1, np.nan, np.nan, 1])
