@@ -438,3 +438,24 @@ def test_an_openml_id_follows_its_description_and_then_works_offline(server, tmp
     (task,) = fetch("openml:7", tmp_path)
     assert (task.id, task.X.tolist(), task.y.tolist()) == ("openml-7", [[0.5], [2], [3]], [0, 1, 0])
     assert load_tasks(["openml:7"], folder=tmp_path, offline=True)[0].digest == task.digest
+
+
+@pytest.mark.parametrize("name", ["piechart", "waveform", "forest-cover", "openml:1451"])
+def test_downloads_pass_through_folders_with_any_name(server, tmp_path, monkeypatch, name):
+    folder = tmp_path / "K\udcf6ln\n"
+    try:
+        folder.mkdir()
+    except (OSError, UnicodeError):
+        pytest.skip("the file system allows no such name")
+    monkeypatch.setattr("tempfile.tempdir", str(folder))
+    publish_piechart(server)
+    server.pages |= {"/waveform": WAVEFORM, "/forest-cover": COVERTYPE}
+    (task,) = fetch(name, folder)
+    assert load_tasks([name], folder=folder, offline=True)[0].digest == task.digest
+
+
+def test_what_a_server_says_is_shown_as_plain_text(server, tmp_path):
+    publish_piechart(server, status="gone\x1b[2J\n")
+    server.pages["/1496"] = Answer(json.dumps({"error": {"message": "No\x1b[2J\n"}}).encode(), 412)
+    loaded = load_tasks(["ringnorm", "piechart"], folder=tmp_path, offline=False)
+    assert r"No\x1b[2J\n" in loaded.missing["ringnorm"] and r"gone\x1b[2J\n" in loaded[0].notes[0]

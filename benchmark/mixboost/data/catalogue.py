@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
@@ -19,6 +20,7 @@ from mixboost.data.reading.sheet import Sheet, frame_sheet
 from mixboost.data.reading.user_task import user_task
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
+from mixboost.wording import plain
 
 __all__ = ["Entry", "Loaded", "data_folder", "entries", "load_tasks"]
 
@@ -71,7 +73,24 @@ def load_tasks(
     """
     if offline is None:
         offline = os.environ.get("MIXBOOST_OFFLINE", "").lower() not in ("", "0", "false", "no")
-    folder = data_folder(folder)
+    # Names come from files, frames and servers, so all text is made plain here, on its way out.
+    try:
+        loaded = _load(names, target, minority_label, data_folder(folder), offline)
+    except MixboostError as error:
+        error.args = (plain(str(error)),)
+        raise
+    loaded[:] = [replace(task, notes=tuple(map(plain, task.notes))) for task in loaded]
+    loaded.missing = {task_id: plain(why) for task_id, why in loaded.missing.items()}
+    return loaded
+
+
+def _load(
+    names: Sequence[DatasetName],
+    target: str | None,
+    minority_label: str | None,
+    folder: Path,
+    offline: bool,
+) -> Loaded:
     known = {entry.id: (entry,) for suite in suites().values() for entry in suite} | suites()
     # Every name is resolved first, so that a typo is reported before any download.
     datasets = {_identity(dataset): dataset for name in names for dataset in _resolve(name, known)}
@@ -86,7 +105,7 @@ def load_tasks(
                 loaded.missing[dataset.id] = str(error)
         else:
             stem, sheet = _open(dataset, downloader, folder)
-            task_id = _unused(stem, taken)
+            task_id = _unused(plain(stem), taken)
             taken.add(task_id)
             loaded.append(user_task(task_id, sheet, target, minority_label))
     return loaded

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mixboost.data.download import Downloader, keep
 from mixboost.data.entry import Entry, mirrors
 from mixboost.data.openml import description_url, download_openml, read_openml
-from mixboost.data.reading.formats import read_sheet
+from mixboost.data.reading.formats import arrow_file, read_sheet
 from mixboost.data.reading.labels import choose_minority, class_names, find_target
 from mixboost.data.reading.sheet import Column, Sheet
 from mixboost.data.reading.values import feature_values
@@ -78,7 +78,8 @@ def _download(entry: Entry, url: str, downloader: Downloader, path: Path) -> lis
         target = find_target(sheet, None)
         columns = sorted(sheet.columns, key=lambda column: column is target)
         cells = pa.table([c.cells for c in columns], names=[c.name for c in columns])
-        pyarrow.csv.write_csv(cells, path)
+        with arrow_file(path, "w") as file:
+            pyarrow.csv.write_csv(cells, file)
         return [f"{entry.title}: {note}" for note in sheet.notes]
     if entry.gzip_rows:
         packed = path.with_suffix(".gz")
@@ -96,7 +97,8 @@ def _download(entry: Entry, url: str, downloader: Downloader, path: Path) -> lis
 def _read_plain_csv(path: Path) -> Sheet:
     # These files have one known layout, and Arrow reads it ten times faster than read_sheet.
     try:
-        cells = pyarrow.csv.read_csv(path, pyarrow.csv.ReadOptions(use_threads=False))
+        with arrow_file(path) as file:
+            cells = pyarrow.csv.read_csv(file, pyarrow.csv.ReadOptions(use_threads=False))
         *features, labels = (column.combine_chunks() for column in cells.columns)
         arrays = [*(column.cast(pa.float64()) for column in features), labels.cast(pa.string())]
         columns = list(map(Column, cells.column_names, arrays))

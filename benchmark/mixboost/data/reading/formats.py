@@ -1,6 +1,7 @@
 """Open a file of any supported format as a table."""
 
 import csv
+import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -9,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from mixboost.data.reading.arff import is_arff, read_arff
 from mixboost.data.reading.layout import SAMPLE_ROWS, find_separator, grid_sheet
@@ -36,6 +38,11 @@ def read_sheet(path: Path) -> Sheet:
         raise MixboostError(
             f"{path} is not UTF-8 text. Save it again as UTF-8 (in Excel: 'CSV UTF-8')."
         ) from error
+
+
+def arrow_file(path: Path, mode: str = "r") -> pa.NativeFile:
+    """Open a file for Arrow, which takes a name that is not UTF-8 only as bytes."""
+    return pa.OSFile(os.fsencode(path), mode)
 
 
 def _read_text(path: Path) -> Sheet:
@@ -102,10 +109,10 @@ def _first_tab_of_data(path: Path) -> tuple[str, list[Line]]:
 def _read_parquet(path: Path) -> Sheet:
     from pyarrow import parquet
 
-    with _reporting_damage(path, "a Parquet file"):
-        metadata = parquet.read_metadata(path)
+    with _reporting_damage(path, "a Parquet file"), arrow_file(path) as file:
+        metadata = parquet.read_metadata(file)
         check_shape(str(path), metadata.num_rows, metadata.num_columns)
-        return frame_sheet(str(path), pd.read_parquet(path))
+        return frame_sheet(str(path), pd.read_parquet(file))
 
 
 @contextmanager

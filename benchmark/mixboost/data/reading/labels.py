@@ -62,7 +62,8 @@ def choose_minority(
             "If the labels are in another column, name it with --target."
         )
     if wanted is not None:
-        (spelling,) = _spellings(pa.array([str(wanted).strip()]), "," in str(wanted))
+        text = str(wanted).strip().encode(errors="backslashreplace").decode()
+        (spelling,) = _spellings(pa.array([text]), "," in text)
         if spelling not in counts:
             raise MixboostError(
                 f"{place}: no row has the --minority-label {wanted!r}. "

@@ -91,7 +91,13 @@ def frame_sheet(name: str, frame: pd.DataFrame) -> Sheet:
         if series.dtype.kind in "iuf":
             cells = pa.array(series.to_numpy(np.float64, na_value=np.nan), from_pandas=True)
         else:
-            cells = _trimmed(series.astype("str").to_numpy(object, na_value=""))
+            try:
+                cells = _trimmed(series.astype("str").to_numpy(object, na_value=""))
+            except UnicodeEncodeError as error:
+                raise MixboostError(
+                    f"{name}, column {label!r}: {error.object[:40]!r} is not valid text. "
+                    "Read the table again with its own encoding."
+                ) from error
         columns.append(Column(str(label), cells, isinstance(series.dtype, pd.CategoricalDtype)))
     return Sheet(name, columns, range(1, len(frame) + 1), row_word="row")
 
