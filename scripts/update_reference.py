@@ -1,11 +1,11 @@
-"""Rewrite results/reference from a full run. Cells already in the store are not computed again."""
+"""Rewrite the reference from a full run. Cells already in the store are not computed again."""
 
 import io
 import json
 from dataclasses import replace
 from pathlib import Path
 
-import typer
+import click
 
 from mixboost.atomic import write_atomically
 from mixboost.defaults import OUT
@@ -14,15 +14,19 @@ from mixboost.methods import registry
 from mixboost.paper import claims, posteriors, reproduction
 from mixboost.paper.check import published_verdicts
 from mixboost.paper.curves import CURVES
-from mixboost.paper.study import ALL_K, Study, fill
+from mixboost.paper.study import ALL_K, Study
 from mixboost.paper.tables import TABLES
 from mixboost.runs.reference import FOLDER
 from mixboost.runs.request import tasks_at_hand
 from mixboost.runs.runner import Runner
-from mixboost.runs.store import CELL, METRICS, SCORED
+from mixboost.scores import METRICS, SCORED, SERIES
+
+PAGES = Path(__file__).parents[1] / "results/reference"
 
 
-def main(out: Path = OUT) -> None:
+@click.command()
+@click.option("--out", type=Path, default=OUT, help="Holds the store.")
+def main(out: Path) -> None:
     study = Study(tasks_at_hand("paper"))
     if notes := study.missing_notes():
         raise MixboostError(f"The reference needs all 20 tasks, as catalogued. {notes[0]}")
@@ -33,11 +37,13 @@ def main(out: Path = OUT) -> None:
         study.grid(list(registry.OURS), ALL_K),
     ]
     with Runner(out) as runner:
-        scores = fill(runner, grids).sort_values(CELL[:2] + CELL[3:] + ["seed"])
+        scores = runner.run(*grids).sort_values([*SERIES, "seed"])
     if not scores["status"].isin(SCORED).all():
         raise MixboostError("Some cells have no score, so the reference is left as it was.")
 
-    scores = scores.drop(columns="seconds").astype(dict.fromkeys(METRICS, "float32"))
+    scores = scores.drop(columns=["fold", "seconds", "sampler_seconds"]).astype(
+        dict.fromkeys(METRICS, "float32")
+    )
     content = io.BytesIO()
     scores.to_parquet(content, index=False, compression="zstd", compression_level=19)
     write_atomically(FOLDER / "scores.parquet", content.getvalue())
@@ -52,16 +58,16 @@ def main(out: Path = OUT) -> None:
     tests = posteriors.tests(scores, study)
     table2 = TABLES[2].view(scores, study)
     for table in (table2, posteriors.table(tests, study), claims.table(scores, study, tests)):
-        write_atomically(FOLDER / f"{table.name}.md", table.markdown())
+        write_atomically(PAGES / f"{table.name}.md", table.markdown())
     pictures = [curve.view(scores, study) for curve in CURVES.values()]
     for picture in (
         *pictures,
         posteriors.figure5(tests, study),
         reproduction.agreement(table2.data, study),
     ):
-        write_atomically(FOLDER / f"{picture.name}.png", picture.png)
-    print(f"Wrote {FOLDER.resolve()}.")
+        write_atomically(PAGES / f"{picture.name}.png", picture.png)
+    print(f"Wrote {FOLDER} and {PAGES}.")
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()

@@ -1,11 +1,14 @@
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+import mixboost
 from mixboost.workers.environment import ENVIRONMENT
 
 os.environ |= ENVIRONMENT | {"MIXBOOST_OFFLINE": "1"}
@@ -24,7 +27,7 @@ def here(tmp_path, monkeypatch):
 def write(here):
     def write_file(name, text):
         path = here / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(exist_ok=True, parents=True)
         path.write_text(textwrap.dedent(text))
         return path
 
@@ -41,9 +44,26 @@ def cli(here):
             capture_output=True,
             text=True,
             timeout=600,
+            errors="replace",
             **options,
         )
         assert done.returncode == code, done.stdout + done.stderr
         return done
 
     return run
+
+
+@pytest.fixture
+def edited_mixboost(here):
+    """Copy the package, edit one file, and return the environment in which that copy runs."""
+
+    def edit(name, old, new):
+        copy = here / "edited/mixboost"
+        if not copy.exists():
+            shutil.copytree(Path(mixboost.__file__).parent, copy)
+        text = (copy / name).read_text()
+        assert old in text
+        (copy / name).write_text(text.replace(old, new))
+        return os.environ | {"PYTHONPATH": str(copy.parent)}
+
+    return edit

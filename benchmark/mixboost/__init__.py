@@ -1,17 +1,19 @@
 """Oversampling under extreme class imbalance: the MixBoost paper and a harness around it."""
 
-from typing import TYPE_CHECKING, Any
+import importlib
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mixboost.comparison.api import compare, run
+    from mixboost.experiment.contract import Skip
 
-__all__ = ["compare", "run"]
+__all__ = ["Skip", "compare", "run"]
+
+_HOMES = {"Skip": "experiment.contract", "compare": "comparison.api", "run": "comparison.api"}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     # Late, so that the command's help and the estimators do not wait for the harness.
-    if name in __all__:
-        from mixboost.comparison import api
-
-        return getattr(api, name)
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"mixboost.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'mixboost' has no attribute {name!r}")

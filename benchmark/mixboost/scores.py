@@ -130,6 +130,6 @@ SKIPPED = "skipped"
 WHOLE = "own"  # in the classifier column, for a method that is a classifier itself
 
 SERIES = ["dataset", "minority_rows", "method", "classifier"]
-CELL = ["dataset", "minority_rows", "seed", "method", "classifier"]
+CELL = ["dataset", "minority_rows", "seed", "method", "classifier", "fold"]
 COUNTS = list(Counts._fields)
 OUTCOME = ["status", "reason", "rows_added", *METRICS, *COUNTS, "seconds", "sampler_seconds"]

@@ -22,7 +22,7 @@ def scores_of(means, datasets=("a", "b"), seeds=4):
     ]
     names = ["dataset", "minority_rows", "seed", "method", "classifier", "status", "reason"]
     scores = pd.DataFrame(rows, columns=[*names, "g_mean"])
-    return scores.assign(roc_auc=scores["g_mean"], brier=scores["g_mean"])
+    return scores.assign(fold=0, roc_auc=scores["g_mean"], brier=scores["g_mean"])
 
 
 MEANS = {("new", "nb"): 0.6, ("new", "svm"): 0.6, ("old", "nb"): 0.3, ("old", "svm"): 0.7}

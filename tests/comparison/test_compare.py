@@ -9,9 +9,8 @@ import pandas as pd
 import pytest
 
 import mixboost
-from mixboost.comparison import rivals
+from mixboost.methods import registry
 from mixboost.report.table import Field, Table
-from mixboost.runs import grid
 
 ROOT = Path(__file__).parents[2]
 NAME = "=<b>_%&"
@@ -40,19 +39,9 @@ def test_the_walk_through_takes_a_sampler_to_the_full_report(cli, here):
     assert pd.read_csv(out / "head-to-head.csv")["p_better"].count() == len(board) - 1
     assert (out / "report.html").read_text().count("data:image/png") == 2
     assert "my.py:MySampler is number" in done.stdout
-    # The rivals came from the reference, which proved true on one split.
+    # The rivals came from the reference, which proved true on three splits.
     computed = pd.read_parquet(out / "store").query("method != 'my.py:MySampler'")
-    assert len(computed[["dataset", "seed"]].drop_duplicates()) == 1
-
-
-def test_a_reference_that_disagrees_is_not_used(here, monkeypatch, capfd):
-    wrong = rivals.reference_scores().assign(g_mean=0.999)
-    monkeypatch.setattr(rivals, "reference_scores", lambda: wrong)
-    board = mixboost.compare("jitter", "pima", "nb", seeds=2, rivals="swim", jobs=1)
-    assert board["mean"].max() < 0.9
-    said = capfd.readouterr().err
-    assert "disagrees with the reference" in said
-    assert "Too few datasets" in said
+    assert len(computed[["dataset", "seed"]].drop_duplicates()) == 3
 
 
 def test_own_data_and_odd_names_stay_text_in_every_output(frame, write, here):
@@ -85,7 +74,7 @@ def test_a_table_scores_the_same_under_any_name_and_format(frame, here):
 
 
 def test_the_svm_is_skipped_beforehand_where_it_cannot_scale(here, monkeypatch, capfd):
-    monkeypatch.setattr(grid, "MOST_SVM_ROWS", 100)
+    monkeypatch.setattr(registry, "MOST_SVM_ROWS", 100)
     scores = mixboost.run("pima", "none", "svm", seeds=1)
     assert scores["status"].tolist() == ["skipped"]
     assert "254 training rows are past its limit" in capfd.readouterr().err
@@ -101,7 +90,9 @@ def test_bad_input_gets_one_line_and_no_traceback(cli, write):
 def test_latex_compiles_alone_and_by_input_whatever_the_names(here):
     odd = NAME + r"\end{x}$#^~|é中±"
     rows = [["[1]*" + odd, Field(odd, "[" + odd, bold=True)]] * 40
-    Table("odd", odd, [odd, odd], rows, pd.DataFrame(), [odd]).write(here)
+    (here / "odd.tex").write_text(
+        Table("odd", odd, [odd, odd], rows, pd.DataFrame(), [odd]).latex()
+    )
     wrapper = (
         r"\documentclass{article}\usepackage{graphicx}\begin{document}\input{odd}\end{document}"
     )

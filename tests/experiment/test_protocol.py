@@ -6,19 +6,20 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from imblearn.metrics import geometric_mean_score
-from sklearn import metrics as reference
 
 from mixboost.data.task import Task
-from mixboost.experiment import metrics
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL, Protocol
-from mixboost.experiment.splits import make_split, split_rows
+from mixboost.experiment.splits import make_split
+from mixboost.experiment.splitters import HalfSplitter
 from mixboost.methods import registry
-from mixboost.plugins.specs import resolve
+from mixboost.plugins.naming import resolve
 from mixboost.workers.steps import Steps
 from mixboost.workers.unit import Cell, Finished, Unit
 
-STEPS = Steps(catch=False)
+
+def split_rows(task, k, seed):
+    cut, test = HalfSplitter().rows(task, k, seed, 0)
+    return cut, HalfSplitter().rows(task, "all", seed, 0)[0], test
 
 
 def task_of(majority=101, minority=25, shift=1.0, seed=0):
@@ -36,8 +37,14 @@ def rows_of(task, methods, k=4, classifiers=("nb",), protocol=DEFAULT_PROTOCOL):
         for method in resolve(methods, registry.METHODS)
         for classifier in resolve(classifiers, registry.CLASSIFIERS)
     ]
-    messages = STEPS.run(Unit(task, k, 0, protocol, cells))
-    return {m.key: m.row | {"seconds": 0} for m in messages if isinstance(m, Finished)}
+    messages = []
+    Steps(messages.append, catch=False).run(Unit(task, k, protocol, cells))
+    timeless = {"seconds": 0, "sampler_seconds": 0}
+    return {
+        m.key: {"status": m.outcome.status, **m.outcome.columns, **timeless}
+        for m in messages
+        if isinstance(m, Finished)
+    }
 
 
 @given(tasks, st.integers(0, 99))
@@ -70,29 +77,6 @@ def test_both_halves_get_the_training_scale_and_a_constant_column_is_only_centre
     split = make_split(task, 4, 0)
     scale = np.append(1, task.X[cut, 1:].std(axis=0))
     np.testing.assert_allclose(split.X_test, (task.X[test] - task.X[cut].mean(axis=0)) / scale)
-
-
-@given(st.integers(0, 999), st.integers(1, 30))
-def test_scores_equal_scikit_learns_with_ties(seed, levels):
-    rng = np.random.default_rng(seed)
-    truth, p = np.append([0, 1], rng.integers(2, size=40)), rng.integers(levels, size=42) / levels
-    flagged = p > 0.5
-    assert metrics.score(truth, flagged, p, p) == pytest.approx(
-        {
-            "g_mean": geometric_mean_score(truth, flagged, average="binary"),
-            "roc_auc": reference.roc_auc_score(truth, p),
-            "average_precision": reference.average_precision_score(truth, p),
-            "precision": reference.precision_score(truth, flagged, zero_division=0),
-            "recall": reference.recall_score(truth, flagged),
-            "f1": reference.f1_score(truth, flagged),
-            "brier": reference.brier_score_loss(truth, p),
-        }
-    )
-    g_means = [
-        metrics.score(truth, p >= at, p, p)["g_mean"]
-        for at in (metrics.best_threshold(truth, p), *p)
-    ]
-    assert g_means[0] == pytest.approx(max(g_means))
 
 
 @pytest.mark.parametrize("k", [2, 10])

@@ -1,18 +1,16 @@
-import os
 import re
-import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
-import mixboost
 from mixboost.data.catalogue import load_tasks
+from mixboost.methods import registry
 from mixboost.paper import best_chance, check, claims, posteriors, reproduction
 from mixboost.paper.published import published_cells
 from mixboost.paper.readings import READINGS
 from mixboost.paper.study import Study
 from mixboost.paper.tables import TABLES, column_totals
+from mixboost.report.output import Output
 from mixboost.runs.reference import FOLDER, reference_scores
 from mixboost.runs.runner import Runner
 
@@ -67,12 +65,18 @@ def test_every_published_cell_has_a_listed_verdict_and_a_change_is_named():
     assert problem.startswith("Table 2, wisconsin, swim, k = 4: the verdict is 'below'")
 
 
-def test_a_deliberately_broken_sampler_fails_the_check(cli, here):
-    shutil.copytree(Path(mixboost.__file__).parent, here / "broken/mixboost")
-    swim = here / "broken/mixboost/over_sampling/swim.py"
-    swim.write_text(swim.read_text().replace("moved *= wanted /", "moved *= 2 * wanted /"))
+def test_the_check_covers_every_built_in_and_the_reference_has_its_cells(without_downloads):
+    grids = check.grids(without_downloads)
+    methods = {spec.builtin_id for grid in grids for spec in grid.methods}
+    classifiers = {spec.builtin_id for grid in grids for spec in grid.classifiers}
+    assert (methods, classifiers) == (set(registry.METHODS), set(registry.CLASSIFIERS))
+    assert methods <= set(reference_scores()["method"])
+
+
+def test_a_deliberately_broken_sampler_fails_the_check(cli, edited_mixboost):
+    broken = edited_mixboost("over_sampling/swim.py", "moved *= wanted /", "moved *= 2 * wanted /")
     slice_ = ["--dataset", "abalone-9-18", "--seeds", 1, "--jobs", 1]
-    done = cli("check", *slice_, code=1, env=os.environ | {"PYTHONPATH": str(here / "broken")})
+    done = cli("check", *slice_, code=1, env=broken)
     assert re.findall(r"(\S+) drifted by", done.stdout) == ["swim"]
 
 
@@ -89,11 +93,13 @@ def test_claims_follow_the_scores(reference, without_downloads):
 
 
 def test_the_report_leads_with_the_verdict(reference, without_downloads, tmp_path):
-    verdict, _ = reproduction.write_paper(reference, without_downloads, tmp_path, set())
+    output = Output(tmp_path, reproduction.FILES)
+    verdict, _ = reproduction.write_paper(reference, without_downloads, output, set())
     page = (tmp_path / "report.html").read_text()
     assert verdict[0].endswith("does not hold.")
     assert page.index("over 11 datasets and 30 seeds") < page.index("<table")
     assert page.count("data:image/png") == 4
+    assert {path.name for path in tmp_path.glob("[!.]*")} <= set(reproduction.FILES)
 
 
 def test_paper_writes_everything_and_a_second_call_computes_nothing(cli, here):

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 import mixboost
 from mixboost.errors import MixboostError
 from mixboost.methods import registry
-from mixboost.plugins.specs import resolve
+from mixboost.plugins.naming import resolve
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLUGINS = """
@@ -69,7 +69,7 @@ PLUGINS = """
 
 def run(methods, classifiers="nb", **options):
     return mixboost.run("pima", methods, classifiers, seeds=2, jobs=1, **options).drop(
-        columns="seconds"
+        columns=["seconds", "sampler_seconds"]
     )
 
 
@@ -189,13 +189,6 @@ def test_python_objects_are_plugins_too(here):
     assert set(scores["classifier"]) == {"LogisticRegression(C=0.5)", "nb", "own"}
     assert set(of(scores, "SMOTE()")["rows_added"]) == {254}
     assert set(of(scores, repr(own_choice))["rows_added"]) == {5}
-
-
-def test_a_module_that_no_fingerprint_covers_is_refused(write):
-    write("lib/common.py", "")
-    write("my.py", "import sys\nsys.path.append('lib')\nimport common\nsame = lambda X, y: (X, y)")
-    with pytest.raises(MixboostError, match=r"common\.py .* set PYTHONPATH="):
-        run("my.py:same")
 
 
 def test_replay_runs_the_stored_cell_in_the_callers_process(write, cli):

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import textwrap
 import time
-from pathlib import Path
 
 import distributed
 import pandas as pd
@@ -17,8 +16,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import mixboost
-from mixboost.errors import MixboostError
-from mixboost.runs import store
 
 SEEDS = 6
 # While the file `hold` exists in the given folder, seeds past the first few wait at a gate.
@@ -27,6 +24,8 @@ GATED = """
     from helper import jittered
 
     def gated(X, y, rng, folder):
+        if X.shape[1] > 2:  # the probe
+            return jittered(X, y, rng)
         folder = pathlib.Path(folder)
         with open(folder / "calls", "a") as calls:
             calls.write("x")
@@ -78,10 +77,10 @@ class Scene:
             "mixboost", "run", *methods, *grid, *sizes, *extra, stderr=subprocess.PIPE, **options
         )
 
-    def start_and_hold(self, *extra):
+    def start_and_hold(self, *extra, **options):
         """Return a run in mid-flight with some cells stored, and a worker that is on a cell."""
         (self.folder / "hold").touch()
-        run = self.start(*extra)
+        run = self.start(*extra, **options)
         waiting = wait_for(lambda: list(self.folder.glob("waiting-*")))
         wait_for(self.parts)
         return run, psutil.Process(int(waiting[0].name.split("-")[1]))
@@ -97,7 +96,9 @@ class Scene:
         run = run or self.start()
         self.said = run.communicate(timeout=120)[1]
         assert run.returncode == 0, self.said
-        return pd.read_csv(self.folder / "out/scores.csv").drop(columns=["seconds", "method"])
+        return pd.read_csv(self.folder / "out/scores.csv").drop(
+            columns=["seconds", "sampler_seconds", "method"]
+        )
 
     def cells_computed(self):
         return int(self.said.split("Computing ")[1].split()[0])
@@ -122,11 +123,12 @@ def undisturbed(tmp_path_factory):
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_worker_and_resumes(scene, undisturbed, sent):
-    run, _ = scene.start_and_hold()
+    # As a shell starts a background job.
+    run, _ = scene.start_and_hold(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))
     workers = psutil.Process(run.pid).children(recursive=True)
     run.send_signal(sent)
     said = run.communicate(timeout=60)[1]
-    assert run.returncode != 0
+    assert run.returncode == (130 if sent == signal.SIGINT else -sent)
     assert sent == signal.SIGKILL or "run the same command to resume" in said
     assert "Traceback" not in said
     wait_for(lambda: workers and all(map(is_gone, workers)))
@@ -203,27 +205,6 @@ def test_a_truncated_part_is_named_and_only_its_cells_are_recomputed(scene, undi
     assert scene.cells_computed() == lost < len(undisturbed)
 
 
-def test_a_newer_store_is_refused_and_left_untouched(here):
-    folder = here / "results/run/store"
-    folder.mkdir(parents=True)
-    newer = store.SCHEMA.empty_table().replace_schema_metadata({store.FORMAT_FIELD: "2"})
-    pq.write_table(newer, folder / "newer.parquet")
-    (folder / "a-part-we-cannot-read.parquet").write_text("?")
-    before = {path: path.read_bytes() for path in folder.iterdir()}
-    with pytest.raises(MixboostError, match="store format 2"):
-        mixboost.run("pima", "none", "nb")
-    assert {path: path.read_bytes() for path in here.rglob("*") if path.is_file()} == before
-
-
-def test_merging_small_parts_keeps_every_cell(tmp_path):
-    writer, reader = store.Store(tmp_path, print), store.Store(tmp_path, print)
-    for seed in range(40):
-        writer.append([{"key": 1, "seed": seed, "status": "ok", "g_mean": seed / 40}])
-        writer.tidy()
-        assert sorted(reader.read()["seed"]) == list(range(seed + 1))
-    assert len(list(tmp_path.iterdir())) < 10
-
-
 def test_a_dask_run_equals_the_local_one_though_a_worker_is_killed(
     scene, undisturbed, tmp_path_factory
 ):
@@ -241,7 +222,7 @@ def test_a_dask_run_equals_the_local_one_though_a_worker_is_killed(
     run, worker = scene.start_and_hold("--scheduler", address)
     for name in ("my.py", "helper.py", "own.csv"):  # the workers must not need these
         shutil.move(scene.folder / name, scene.folder / f"{name}.gone")
-    worker.parent().kill()
+    worker.parent().parent().kill()
     wait_for(lambda: is_gone(worker))
     assert scene.finish(run).equals(undisturbed)
     wait_for(
@@ -251,9 +232,3 @@ def test_a_dask_run_equals_the_local_one_though_a_worker_is_killed(
             )
         )
     )
-
-
-def test_a_store_of_the_first_format_opens_whole():
-    rows = store.Store(Path(__file__).parents[1] / "stores/format-1", pytest.fail).read()
-    assert rows["seed"].tolist() == [0, 1]
-    assert rows[[*store.OUTCOME, "provenance"]].drop(columns="reason").notna().all(axis=None)

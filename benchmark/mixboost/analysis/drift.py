@@ -1,12 +1,12 @@
 """Hold recomputed scores against stored ones, allowing for another processor's rounding."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from mixboost.scores import CELL
+from mixboost.scores import CELL, METRICS
 
-COMPARED = ["g_mean", "roc_auc"]
+COMPARED = ["g_mean", "roc_auc", "brier"]  # the decision, the ranking and the probabilities
 # One flipped prediction can move a small task's cell a long way, so a few cells may differ...
 CELL_TOLERANCE = 0.001
 SHARE_WITHIN = 0.98
@@ -23,14 +23,24 @@ class Drift(NamedTuple):
     problems: list[str]
 
 
-def drift(scores: pd.DataFrame, reference: pd.DataFrame) -> Drift:
-    """Compare every cell of `scores`. One that either side lacks a score for is a problem."""
+def side_by_side(scores: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     both = scores.merge(reference, on=CELL, how="left", suffixes=("", "_then"))
     gaps = pd.concat([(both[m] - both[f"{m}_then"]).abs() for m in COMPARED], axis=1)
     both["gap"] = gaps.max(axis=1, skipna=False)
     both["within"] = both["gap"] <= CELL_TOLERANCE
+    return both
 
-    problems = [describe(cell) for cell in both[both["gap"].isna()].head(5).itertuples()]
+
+def disagreeing(scores: pd.DataFrame, reference: pd.DataFrame) -> list[str]:
+    """Name the methods with even one cell that is not the reference's."""
+    both = side_by_side(scores, reference)
+    return list(both.loc[~both["within"], "method"].unique())
+
+
+def drift(scores: pd.DataFrame, reference: pd.DataFrame) -> Drift:
+    """Compare every cell of `scores`. One that either side lacks a score for is a problem."""
+    both = side_by_side(scores, reference)
+    problems = [describe(cell) for _, cell in both[both["gap"].isna()].head(5).iterrows()]
     if both["within"].mean() < SHARE_WITHIN and is_past_strays(both["within"]):
         problems.append(
             f"Only {both['within'].mean():.1%} of cells are within {CELL_TOLERANCE} of the "
@@ -45,7 +55,9 @@ def drift(scores: pd.DataFrame, reference: pd.DataFrame) -> Drift:
             moved = f"{(~within).sum()} of {len(within)} cells"
             problems.append(f"{method} with {classifier} drifted in {moved}.")
     if problems:
-        problems += map(describe, both[~both["within"]].nlargest(5, "gap").itertuples())
+        problems += [
+            describe(cell) for _, cell in both[~both["within"]].nlargest(5, "gap").iterrows()
+        ]
     return Drift(len(both), int(both["within"].sum()), list(dict.fromkeys(problems)))
 
 
@@ -53,9 +65,9 @@ def is_past_strays(within: pd.Series) -> bool:
     return (~within).sum() > min(STRAYS, len(within) // 10)
 
 
-def describe(cell: Any) -> str:
+def describe(cell: pd.Series) -> str:
+    moves = [f"{METRICS[m].label} {cell[m]:.4f} (was {cell[f'{m}_then']:.4f})" for m in COMPARED]
     return (
         f"{cell.dataset}, k = {cell.minority_rows}, seed {cell.seed}, {cell.method} with "
-        f"{cell.classifier}: g-mean {cell.g_mean:.4f} and ROC-AUC {cell.roc_auc:.4f}, against "
-        f"{cell.g_mean_then:.4f} and {cell.roc_auc_then:.4f} in the reference."
+        f"{cell.classifier}: {', '.join(moves)}."
     )

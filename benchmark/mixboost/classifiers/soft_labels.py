@@ -1,5 +1,6 @@
 """Teach an ordinary scikit-learn classifier to learn from soft labels."""
 
+import copy
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 from mixboost.classifiers.base import SoftBinaryClassifier
 from mixboost.classifiers.neighbours import NeighbourMean
@@ -57,7 +58,7 @@ class SoftLabelClassifier(SoftBinaryClassifier):
             reads_soft_labels(part) and getattr(part, "warm_start", False)
             for part in self.get_params().values()
         )
-        model = self.estimator_ if continues else clone(self.estimator, safe=False)
+        model = self.estimator_ if continues else unfitted_copy(self.estimator)
         self.estimator_ = self._fit(model, rows, targets, weights)
         return self
 
@@ -96,6 +97,24 @@ class SoftLabelClassifier(SoftBinaryClassifier):
     def _evaluate(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return decision_and_probability(self.estimator_, X)
 
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return a label per row, by the estimator's own threshold."""
+        check_is_fitted(self, "classes_")
+        last = self.estimator_[-1] if isinstance(self.estimator_, Pipeline) else self.estimator_
+        if isinstance(last, NeighbourMean | DecisionTreeRegressor | FastRBF):
+            return super().predict(X)
+        said = self.estimator_.predict(validate_data(self, X, dtype=np.float64, reset=False))
+        return self.classes_[(np.ravel(said) > 0.5).astype(int)]
+
+
+def unfitted_copy(estimator: Any) -> Any:
+    """Clone an estimator, with any attribute that was set on it besides its parameters."""
+    fresh = clone(estimator, safe=False)
+    for name, value in getattr(estimator, "__dict__", {}).items():
+        if name not in vars(fresh) and not name.startswith("_") and not name.endswith("_"):
+            setattr(fresh, name, copy.deepcopy(value))
+    return fresh
+
 
 def reads_soft_labels(model: Any) -> bool:
     return isinstance(model, SoftBinaryClassifier)
@@ -130,7 +149,7 @@ def decision_and_probability(model: Any, X: np.ndarray) -> tuple[np.ndarray, np.
         return decision_and_probability(model[-1], X)
     if reads_soft_labels(model):
         return model.decision_and_probability(X)
-    if isinstance(model, GaussianNB):
+    if type(model) is GaussianNB:
         log_odds = np.diff(model.predict_joint_log_proba(X))[:, 0]
         return log_odds, expit(log_odds)
     probability = None

@@ -1,24 +1,28 @@
 """Commands that list what there is."""
 
-from typing import Annotated
+import sys
 
-from typer import Argument, Exit, Option
+import click
+
+from mixboost.cli import options
 
 
-def datasets(
-    suite: Annotated[str, Argument(help="paper, packaged, keel, ...")] = "paper",
-    fetch: Annotated[bool, Option("--fetch", help="Download those that are not at hand.")] = False,
-) -> None:
-    """List the tasks and which are at hand, or fetch the rest."""
+@click.command()
+@click.argument("suite", default="paper")
+@click.option("--fetch", is_flag=True, help="Download those that are not at hand.")
+@options.downloads
+def datasets(suite: str, fetch: bool) -> None:
+    """List a suite's tasks (paper, packaged, keel) and which are at hand."""
     import pandas as pd
 
-    from mixboost.data.catalogue import data_folder, entries, load_tasks
-    from mixboost.report.table import Field, Table
+    from mixboost.data.catalogue import Loaded, data_folder, entries, load_tasks
+    from mixboost.report.table import Body, Field, Table
     from mixboost.runs.request import missing_notes
 
     tasks = entries(suite)
-    failures = missing_notes(load_tasks([suite])) if fetch else []
-    body = [
+    fetched = load_tasks([suite]) if fetch else Loaded()
+    failures = missing_notes(fetched)
+    body: Body = [
         [
             task.id,
             Field("yes" if task.at_hand() else "no", bold=not task.at_hand()),
@@ -28,19 +32,23 @@ def datasets(
         for task in tasks
     ]
     notes = [f"Downloads are kept in {data_folder()}.", *failures]
+    notes += dict.fromkeys(note for task in fetched for note in task.notes)
     if not fetch and not all(task.at_hand() for task in tasks):
         notes.append("`mixboost datasets --fetch` downloads the rest.")
     header = ["Task", "At hand", "Features", "Majority", "Minority", "Source", "From", "Credit"]
     Table("", f"The {suite} suite", header, body, pd.DataFrame(), notes).show()
     if failures:
-        raise Exit(1)
+        sys.exit(1)
 
 
+@click.command()
 def methods() -> None:
-    """List the built-in methods and classifiers."""
+    """List the built-in methods, classifiers and metrics."""
     from mixboost.methods.registry import CLASSIFIERS, KINDS
+    from mixboost.scores import METRICS
 
     headed = {f"Methods: {name}": group for name, group in KINDS.items()}
     for heading, group in (headed | {"Classifiers": CLASSIFIERS}).items():
         print(heading, *(f"  {name:18}{each.about}" for name, each in group.items()), "", sep="\n")
+    print(f"Metrics: {', '.join(METRICS)}.")
     print("Your own: file.py:Name or package.module:Name. Parameters: swim[alpha=0.5].")

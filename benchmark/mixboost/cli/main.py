@@ -3,41 +3,51 @@
 import signal
 import sys
 
-from typer import Typer
+import click
 
 from mixboost.cli import experiments, listings, paper
-from mixboost.cli.options import with_options
 from mixboost.errors import MixboostError
+from mixboost.wording import plain_lines
 
-app = Typer(
-    help="Reproduce the MixBoost paper, and find out whether a new oversampler is any good.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except MixboostError as error:
+            print(f"Error: {plain_lines(str(error))}", file=sys.stderr)
+            sys.exit(2)
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+@click.group(
+    cls=Commands,
+    commands=[
+        experiments.compare,
+        experiments.run,
+        experiments.replay,
+        paper.table,
+        paper.figure,
+        paper.significance,
+        paper.paper,
+        paper.readings,
+        paper.check,
+        listings.datasets,
+        listings.methods,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (
-    experiments.compare,
-    experiments.run,
-    experiments.replay,
-    paper.table,
-    paper.figure,
-    paper.significance,
-    paper.paper,
-    paper.readings,
-    paper.check,
-    listings.datasets,
-):
-    app.command()(with_options(command))
-app.command()(listings.methods)
+@click.version_option(package_name="mixboost", message="mixboost %(version)s")
+def mixboost() -> None:
+    """Reproduce the MixBoost paper, and find out whether a new oversampler is any good."""
 
 
 def main() -> None:
-    # A cluster's job manager stops a run with SIGTERM, and deserves the same care as Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        app(prog_name="mixboost")
-    except MixboostError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+    # A job manager stops a run with SIGTERM, and a script's background job is born deaf to SIGINT.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    mixboost(prog_name="mixboost")

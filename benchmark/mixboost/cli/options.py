@@ -1,123 +1,162 @@
-"""The options that commands share, and the wrapper that hands a command its runner."""
+"""The options that commands share, in groups that each arrive as keyword arguments."""
 
-import inspect
 import os
-from collections.abc import Callable
-from contextlib import nullcontext
-from functools import wraps
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, TypedDict
 
-from typer import Exit, Option
+import click
 
 from mixboost.defaults import OUT, SEEDS, TIME_LIMIT
+from mixboost.wording import plain
 
-Datasets = Annotated[
-    list[str] | None,
-    Option(
-        "--dataset",
-        metavar="D",
-        help="A task id, a suite (paper, packaged, keel), a file or openml:ID. May be repeated."
-        "  [default: paper]",
-    ),
-]
-Classifiers = Annotated[
-    list[str] | None,
-    Option(
-        "--classifier",
-        metavar="C",
-        help="An id, file.py:Name or package.module:Name. May be repeated.  [default: the five]",
-    ),
-]
-Ks = Annotated[
-    list[str] | None,
-    Option(
-        "--minority-rows",
-        metavar="K",
-        help="Minority rows kept for training, or 'all'. May be repeated.  [default: 4]",
-    ),
-]
-Seeds = Annotated[int, Option(min=1, metavar="N", help="Use seeds 0 to N-1.")]
-Target = Annotated[
-    str | None, Option(metavar="COLUMN", help="Your file's label column.  [default: the last]")
-]
-MinorityLabel = Annotated[
-    str | None, Option(metavar="VALUE", help="Your file's minority class.  [default: the rarer]")
-]
-Metric = Annotated[
-    str | None,
-    Option(help="g_mean, roc_auc, average_precision, precision, recall, f1 or brier."),
-]
-Preset = Annotated[str, Option(help="Another reading of the paper, such as 'favourable'.")]
-
-
-def data_options(
-    data: Annotated[
-        Path | None, Option(metavar="DIR", help="The folder of downloaded tables (MIXBOOST_DATA).")
-    ] = None,
-    offline: Annotated[
-        bool, Option("--offline", help="Download nothing (MIXBOOST_OFFLINE=1).")
-    ] = False,
-) -> None:
-    os.environ |= {"MIXBOOST_DATA": str(data)} if data else {}
-    os.environ |= {"MIXBOOST_OFFLINE": "1"} if offline else {}
-
-
-def runner_options(
-    out: Annotated[Path, Option(metavar="DIR", help="Holds the store and all output.")] = OUT,
-    jobs: Annotated[
-        int | None, Option(metavar="N", help="Workers.  [default: what cores and memory allow]")
-    ] = None,
-    time_limit: Annotated[float, Option(metavar="SECONDS", help="For one cell.")] = TIME_LIMIT,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-    ] = None,
-) -> Any:
+if TYPE_CHECKING:
     from mixboost.runs.runner import Runner
 
-    return Runner(out, jobs, time_limit, scheduler)
+Decorator = Callable[[Callable], Callable]
 
 
-def study_options(
-    datasets: Datasets = None,
-    classifiers: Classifiers = None,
-    seeds: Seeds = SEEDS,
-    preset: Preset = "protocol",
-    target: Target = None,
-    minority_label: MinorityLabel = None,
-) -> Any:
-    from mixboost.paper import readings
-    from mixboost.paper.study import PAPER_CLASSIFIERS, Study
-    from mixboost.runs.request import tasks_at_hand
+def together(*options: Decorator) -> Decorator:
+    def decorate(command: Callable) -> Callable:
+        for option in reversed(options):
+            command = option(command)
+        return command
 
-    reading, tasks = readings.preset(preset), tasks_at_hand(datasets, target, minority_label)
-    return Study(tasks, range(seeds), classifiers or PAPER_CLASSIFIERS, reading)
+    return decorate
 
 
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the data options, and replace a `study` or `runner` parameter with those that make one.
+def repeatable(flag: str, name: str, metavar: str, about: str, default: str) -> Decorator:
+    about = f"{about} May be repeated.  [default: {default}]"
+    return click.option(flag, name, multiple=True, metavar=metavar, help=about)
 
-    A command with a runner exits with 1 if any of its cells broke.
-    """
-    own = dict(inspect.signature(command).parameters)
-    makers: dict[str, Callable] = {"study": study_options, "runner": runner_options}
-    makers = {name: maker for name, maker in makers.items() if own.pop(name, None)}
 
-    @wraps(command)
-    def wrapped(**given: Any) -> None:
-        def call(maker: Callable) -> Any:
-            return maker(**{name: given.pop(name) for name in inspect.signature(maker).parameters})
+def seeds(default: int | None = SEEDS) -> Decorator:
+    about = f"Use seeds 0 to N-1.  [default: {default or SEEDS}]"
+    return click.option("--seeds", type=click.IntRange(1), default=default, metavar="N", help=about)
 
-        call(data_options)
-        made = {name: call(maker) for name, maker in makers.items()}
-        with made.get("runner", nullcontext()) as runner:
-            command(**made, **given)
-        if runner and runner.broken:
-            raise Exit(1)
 
-    parameters = [*own.values()]
-    for maker in (*makers.values(), data_options):
-        parameters += inspect.signature(maker).parameters.values()
-    wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return wrapped
+datasets = repeatable(
+    "--dataset",
+    "datasets",
+    "D",
+    "A task id, a suite (paper, packaged, keel), a file or openml:ID.",
+    "paper",
+)
+classifiers = repeatable(
+    "--classifier", "classifiers", "C", "An id, file.py:Name or package.module:Name.", "the five"
+)
+minority_rows = repeatable(
+    "--minority-rows", "minority_rows", "K", "Minority rows kept for training, or 'all'.", "4"
+)
+metric = click.option("--metric", metavar="NAME", help="One that `mixboost methods` lists.")
+labels = together(
+    click.option(
+        "--target", metavar="COLUMN", help="Your file's label column.  [default: the last]"
+    ),
+    click.option(
+        "--minority-label",
+        metavar="VALUE",
+        help="Your file's minority class.  [default: the rarer]",
+    ),
+)
+
+
+def set_data_folder(_context: click.Context, _option: click.Parameter, folder: str | None) -> None:
+    if folder:
+        os.environ["MIXBOOST_DATA"] = folder
+
+
+def set_offline(_context: click.Context, _option: click.Parameter, offline: bool) -> None:
+    if offline:
+        os.environ["MIXBOOST_OFFLINE"] = "1"
+
+
+downloads = together(
+    click.option(
+        "--data",
+        metavar="DIR",
+        callback=set_data_folder,
+        expose_value=False,
+        help="The folder of downloaded tables (MIXBOOST_DATA).",
+    ),
+    click.option(
+        "--offline",
+        is_flag=True,
+        callback=set_offline,
+        expose_value=False,
+        help="Download nothing (MIXBOOST_OFFLINE=1).",
+    ),
+)
+running = together(
+    click.option(
+        "--out",
+        type=Path,
+        default=OUT,
+        show_default=True,
+        metavar="DIR",
+        help="Holds the store and all output.",
+    ),
+    click.option(
+        "--jobs", type=int, metavar="N", help="Workers.  [default: what cores and memory allow]"
+    ),
+    click.option(
+        "--time-limit",
+        default=TIME_LIMIT,
+        show_default=True,
+        metavar="SECONDS",
+        help="For one cell.",
+    ),
+    click.option(
+        "--memory-limit",
+        type=float,
+        metavar="GB",
+        help="For one worker.  [default: its share of half the machine]",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
+    downloads,
+)
+studying = together(
+    datasets,
+    classifiers,
+    seeds(),
+    click.option(
+        "--preset", default="protocol", help="Another reading of the paper, such as 'favourable'."
+    ),
+    labels,
+    running,
+)
+
+
+class Running(TypedDict):
+    out: Path
+    jobs: int | None
+    time_limit: float
+    memory_limit: float | None
+    scheduler: str | None
+
+
+class Studying(Running):
+    datasets: tuple[str, ...]
+    classifiers: tuple[str, ...]
+    seeds: int
+    preset: str
+    target: str | None
+    minority_label: str | None
+
+
+@contextmanager
+def runner_of(given: Running) -> Iterator["Runner"]:
+    """Yield the command's runner, and exit with 1 afterwards if any of its cells broke."""
+    from mixboost.runs.runner import Runner
+
+    limits = given["time_limit"], given["memory_limit"]
+    with Runner(given["out"], given["jobs"], *limits, given["scheduler"]) as runner:
+        yield runner
+    if runner.broken:
+        sys.exit(1)
+
+
+def tell(*lines: str) -> None:
+    print(*map(plain, lines), sep="\n")

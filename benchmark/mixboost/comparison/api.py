@@ -1,133 +1,121 @@
-"""`mixboost.run` and `mixboost.compare`, and the steps that the commands share with them."""
+"""`mixboost.run` and `mixboost.compare`."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from mixboost.comparison.notes import data_notes, row_count_notes
-from mixboost.defaults import OUT, QUICK_SEEDS, SEEDS, TIME_LIMIT
-from mixboost.errors import MixboostError
-from mixboost.methods import registry
-from mixboost.plugins.specs import resolve
+from mixboost.comparison import commands
+from mixboost.defaults import OUT, SEEDS, TIME_LIMIT
 from mixboost.progress import say
-from mixboost.report.table import write_scores
-from mixboost.runs.grid import Grid
-from mixboost.runs.request import listed, metric_named, minority_rows_of, tasks_at_hand
+from mixboost.runs.request import Datasets, Ks, Request
 from mixboost.runs.runner import Runner
-
-if TYPE_CHECKING:
-    from mixboost.comparison.findings import Findings
 
 
 def run(
-    datasets: Any = None,
-    methods: Any = None,
-    classifiers: Any = None,
-    minority_rows: Any = None,
+    datasets: Datasets = None,
+    methods: object = None,
+    classifiers: object = None,
+    minority_rows: Ks = None,
     *,
     seeds: int = SEEDS,
     target: str | None = None,
-    minority_label: Any = None,
+    minority_label: object = None,
     out: str | Path = OUT,
     jobs: int | None = None,
     time_limit: float = TIME_LIMIT,
+    memory_limit: float | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Score a grid of cells, by default Table II's, and return one row per cell.
+    """Score a grid of cells, by default Table II's.
 
-    The parameters are those of `mixboost run`, and each of the first four takes one value or a
-    list. A dataset may also be a data frame; a method or classifier may be a class, a function
-    or an instance. A cell that raises is returned with the status `failed` and its reason.
+    Parameters
+    ----------
+    datasets : str, path, data frame, or a list of them, default="paper"
+        Task ids, suites, files or ``openml:ID``.
+    methods : str, class, function, instance, or a list of them, default=the paper's 11
+        Ids such as ``"swim[alpha=0.5]"``, import paths, or the objects as they are in memory.
+    classifiers : the same, default=the paper's five
+    minority_rows : int, "all", or a list of them, default=4
+        Minority rows kept for training.
+    seeds : int, default=30
+    target, minority_label : optional
+        A table's label column and minority class; by default the last column and the rarer class.
+    out : path, default="results/run"
+        Holds the store and ``scores.csv``.
+    jobs : int, optional
+        Workers; by default what the cores and memory allow.
+    time_limit : float, default=900
+        Seconds for one cell.
+    memory_limit : float, optional
+        Gigabytes for one worker; by default its share of half the machine.
+    scheduler : str, optional
+        The address of a Dask scheduler whose workers compute the cells.
+
+    Returns
+    -------
+    DataFrame
+        One row per cell. A cell that raises has the status ``failed``, and its reason.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> scores = run("pima", ["none", "swim"], "nb", seeds=2, out=tempfile.mkdtemp())
+    >>> scores.groupby("method")["rows_added"].mean().to_dict()
+    {'none': 0.0, 'swim': 254.0}
     """
-    grid = grid_of(datasets, methods, classifiers, minority_rows, seeds, target, minority_label)
-    with Runner(Path(out), jobs, time_limit, scheduler) as runner:
-        return run_grid(runner, grid)
+    request = Request(datasets, methods, classifiers, minority_rows, seeds, target, minority_label)
+    with Runner(Path(out), jobs, time_limit, memory_limit, scheduler) as runner:
+        return commands.run(request, runner, Path(out))
 
 
 def compare(
-    methods: Any,
-    datasets: Any = None,
-    classifiers: Any = None,
-    minority_rows: Any = None,
+    methods: object,
+    datasets: Datasets = None,
+    classifiers: object = None,
+    minority_rows: Ks = None,
     *,
     seeds: int | None = None,
     quick: bool = False,
-    rivals: Any = None,
+    rivals: object = None,
     best_classifier: bool = False,
     metric: str = "g_mean",
     target: str | None = None,
-    minority_label: Any = None,
+    minority_label: object = None,
     out: str | Path = OUT,
     jobs: int | None = None,
     time_limit: float = TIME_LIMIT,
+    memory_limit: float | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Set methods against every rival, write the report to `out`, and return the leaderboard.
+    """Set methods against every rival, and write the report to `out`.
 
-    The parameters are those of `mixboost compare`, in the forms that `run` takes.
+    Parameters
+    ----------
+    quick : bool, default=False
+        Use the 11 packaged tasks and 3 seeds, unless `datasets` or `seeds` say otherwise.
+    rivals : as `methods`, default=all
+        Also the groups ``"paper"``, ``"alt"`` and ``"control"``.
+    best_classifier : bool, default=False
+        Give each method its best classifier per dataset, as the paper does.
+    metric : str, default="g_mean"
+
+    The others are those of `run`.
+
+    Returns
+    -------
+    DataFrame
+        The leaderboard, best first.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> board = compare("swim", "pima", "svm", seeds=2, rivals="none", out=tempfile.mkdtemp())
+    >>> board["method"].tolist()
+    ['swim', 'none']
     """
-    datasets, seeds = scope(datasets, seeds, quick)
-    grid = grid_of(datasets, methods, classifiers, minority_rows, seeds, target, minority_label)
-    with Runner(Path(out), jobs, time_limit, scheduler) as runner:
-        found = compare_grid(runner, grid, rivals, metric, best_classifier)
+    datasets, seeds = commands.scope(datasets, seeds, quick)
+    request = Request(datasets, methods, classifiers, minority_rows, seeds, target, minority_label)
+    with Runner(Path(out), jobs, time_limit, memory_limit, scheduler) as runner:
+        found = commands.compare(request, runner, Path(out), rivals, metric, best_classifier)
     say("\n".join(found.verdict))
     return pd.concat(found.leaderboards, ignore_index=True)
-
-
-def scope(datasets: Any, seeds: int | None, quick: bool) -> tuple[Any, int]:
-    usual_datasets, usual_seeds = ("packaged", QUICK_SEEDS) if quick else ("paper", SEEDS)
-    return listed(datasets) or usual_datasets, usual_seeds if seeds is None else seeds
-
-
-def grid_of(
-    datasets: Any,
-    methods: Any,
-    classifiers: Any,
-    minority_rows: Any,
-    seeds: int,
-    target: str | None,
-    minority_label: Any,
-) -> Grid:
-    if seeds < 1:
-        raise MixboostError(f"Seeds must be 1 or more, not {seeds}.")
-    method_specs = resolve(listed(methods) or registry.PAPER_METHODS, registry.METHODS)
-    classifier_specs = resolve(
-        listed(classifiers) or registry.PAPER_CLASSIFIERS, registry.CLASSIFIERS
-    )
-    ks = minority_rows_of(minority_rows)
-    tasks = tasks_at_hand(datasets, target, minority_label)
-    for note in data_notes(tasks):
-        say(note)
-    return Grid(tasks, method_specs, classifier_specs, ks, range(seeds))
-
-
-def run_grid(runner: Runner, grid: Grid) -> pd.DataFrame:
-    (scores,) = runner.run(grid)
-    write_scores(scores, runner.out / "scores.csv")
-    for note in row_count_notes(scores, grid):
-        say(note)
-    return scores
-
-
-def compare_grid(
-    runner: Runner, grid: Grid, rivals: Any, metric: str, best_classifier: bool
-) -> "Findings":
-    # These bring in matplotlib, which `run` can do without.
-    from mixboost.comparison.findings import findings
-    from mixboost.comparison.rivals import rival_scores, rivals_of
-    from mixboost.report.page import write_page
-
-    metric, rivals = metric_named(metric), rivals_of(grid, listed(rivals))
-    (own,) = runner.run(grid, strict=True)
-    others = [rival_scores(runner, replace(grid, methods=rivals))] if rivals else []
-    scores = pd.concat([own, *others], ignore_index=True)
-    write_scores(scores, runner.out / "scores.csv")
-
-    found = findings(runner, grid, rivals, scores, metric, best_classifier)
-    found.verdict += row_count_notes(own, grid)
-    sections = found.sections | ({"Data": notes} if (notes := data_notes(grid.tasks)) else {})
-    title = f"How good is {', '.join(method.label for method in grid.methods)}?"
-    write_page(runner.out, title, found.verdict, sections, runner.provenance)
-    return found

@@ -10,16 +10,18 @@ from mixboost.analysis.standings import Standings, standings
 from mixboost.analysis.summary import FEWEST_SEEDS
 from mixboost.comparison import tables
 from mixboost.errors import MixboostError
-from mixboost.plugins.specs import Spec
+from mixboost.experiment.small_tasks import trimmed
+from mixboost.methods.registry import KINDS
+from mixboost.plugins.spec import Spec
 from mixboost.report import method_plots
 from mixboost.report.figure import Picture, picture
 from mixboost.report.page import Block
 from mixboost.report.table import Table
-from mixboost.runs.grid import OWN, Grid, trimmed
+from mixboost.runs.grid import Grid
 from mixboost.runs.runner import Runner
-from mixboost.scores import METRICS, MinorityRows
+from mixboost.scores import METRICS, WHOLE, MinorityRows
 from mixboost.wording import counted
-from mixboost.workers.unit import Cell, Unit
+from mixboost.workers.unit import Cell, Purpose, Unit
 
 MOST_PANELS = 16
 MOST_ROWS_DRAWN = 2000  # of each class
@@ -49,6 +51,8 @@ def findings(
 ) -> Findings:
     result, seeds = Findings(), counted(len(grid.seeds), "seed")
     newcomers = [method.label for method in grid.methods]
+    kinds = {method.label: kind_of(method, "new") for method in grid.methods}
+    kinds |= {rival.label: kind_of(rival, "other") for rival in rivals}
     for k, cells in scores.groupby("minority_rows", sort=False):
         try:
             found = standings(cells, newcomers, metric, best_classifier)
@@ -61,7 +65,7 @@ def findings(
             f"{METRICS[metric].label} at k = {k}, {counted(len(sources), 'dataset')}, {seeds}, "
             f"{'best classifier' if best_classifier else 'paired by classifier'}"
         )
-        board = tables.leaderboard_table(found, newcomers, setting)
+        board = tables.leaderboard_table(found, newcomers, kinds, setting)
         board.notes.insert(0, PAIRING[best_classifier])
         headline = [board, tables.head_to_head_table(duels, setting)]
         blocks: list[Table | Picture] = [
@@ -71,9 +75,9 @@ def findings(
             *rank_diagram(found, newcomers),
             *placement_picture(runner, grid, rivals, k if k == "all" else int(k), sources),
         ]
-        suffix = f"-k{k}" * (len(grid.minority_rows) > 1)
+        suffix = f"-k{k}" if len(grid.minority_rows) > 1 else ""
         result.sections[f"Results at k = {k}"] = [replace(b, name=b.name + suffix) for b in blocks]
-        paired = set(cells.loc[cells["classifier"] != OWN, "method"])
+        paired = set(cells.loc[cells["classifier"] != WHOLE, "method"])
         result.verdict += verdict(found, duels, k, len(set(sources.values())), paired)
         result.headline_tables += headline
         result.leaderboards.append(board.data.assign(minority_rows=k))
@@ -82,6 +86,10 @@ def findings(
     if len(grid.seeds) < FEWEST_SEEDS:
         result.verdict.append(f"With {seeds} this is only a first look.")
     return result
+
+
+def kind_of(method: Spec, otherwise: str) -> str:
+    return next((kind for kind, ids in KINDS.items() if method.builtin_id in ids), otherwise)
 
 
 def verdict(
@@ -103,9 +111,10 @@ def verdict(
             )
         if sources >= FEWEST_DATASETS:
             beaten, ahead = (own["rival"][own[p] > CONVINCING] for p in ("p_better", "p_worse"))
+            named = f": {', '.join(ahead)}" if len(ahead) else ""
             yield (
                 f"With a posterior above {CONVINCING}, it beats {len(beaten)} of {len(own)} rivals "
-                f"and loses to {len(ahead)}{': ' * bool(len(ahead))}{', '.join(ahead)}."
+                f"and loses to {len(ahead)}{named}."
             )
     if sources < FEWEST_DATASETS:
         yield (
@@ -131,14 +140,17 @@ def placement_picture(
 ) -> Iterator[Picture]:
     task = min((task for task in grid.tasks if task.id in datasets), key=lambda task: task.X.size)
     guide = grid.classifiers[0]
-    methods = [m for m in (*grid.methods, *rivals) if not runner.is_whole(m) and m.name != "none"]
-    cells = [Cell(position, method, guide) for position, method in enumerate(methods)]
+    cells = [
+        Cell(key, method, guide, Purpose.SHOW)
+        for key, method in enumerate((*grid.methods, *rivals))
+        if not runner.identities.is_whole(method) and method.builtin_id != "none"
+    ]
     small = trimmed(task, k, MOST_ROWS_DRAWN)
-    rows = runner.compute(Unit(small, k, 0, grid.protocol, cells, purpose="show"))
-    drawn = [(cell.method.label, rows[cell.key]) for cell in cells if "X" in rows[cell.key]]
+    outcomes = runner.team.try_out(Unit(small, k, grid.protocol, cells))
+    drawn = [(c.method.label, found) for c in cells if (found := outcomes[c.key].placement)]
     if drawn:
-        X, y = drawn[0][1]["original"]
-        resampled = {label: (row["X"], row["y"]) for label, row in drawn[:MOST_PANELS]}
+        X, y = drawn[0][1].original
+        resampled = {label: found.resampled for label, found in drawn[:MOST_PANELS]}
         yield picture(
             "placements",
             f"Where each sampler puts its rows, on {task.id}{'' if small is task else ' (a part)'} "

@@ -6,9 +6,9 @@ import pandas as pd
 
 from mixboost.data.catalogue import Loaded
 from mixboost.data.task import Task
-from mixboost.runs.grid import OWN, Grid, training_rows
+from mixboost.runs.grid import Grid
 from mixboost.runs.request import missing_notes
-from mixboost.runs.store import SCORED
+from mixboost.scores import SCORED, WHOLE
 
 
 def data_notes(tasks: Sequence[Task]) -> list[str]:
@@ -19,22 +19,24 @@ def data_notes(tasks: Sequence[Task]) -> list[str]:
 def row_count_notes(scores: pd.DataFrame, grid: Grid) -> Iterator[str]:
     """Say where a plug-in added another number of rows than the protocol gives every sampler."""
     asked = {
-        (task.id, str(k)): training_rows(task, k) for task in grid.tasks for k in grid.minority_rows
+        (task.id, str(k)): grid.protocol.splitter.training_rows(task, k)
+        for task in grid.tasks
+        for k in grid.minority_rows
     }
     plugins = [method.label for method in grid.methods if not method.builtin]
     cells = scores[scores["method"].isin(plugins) & scores["status"].isin(SCORED)]
     cells = cells.assign(
         asked=[asked[each] for each in zip(cells["dataset"], cells["minority_rows"], strict=True)]
     )
-    for method, own in cells[cells["classifier"] != OWN].groupby("method", sort=False):
+    for method, own in cells[cells["classifier"] != WHOLE].groupby("method", sort=False):
         other = own[own["rows_added"] != own["asked"]]
         if len(other):
             first = other.iloc[0]
-            hint = " A parameter named n_samples is handed that number."
-            yield (
+            note = (
                 f"{method} added a different number of rows than the protocol's n in "
                 f"{len(other):,} of {len(own):,} cells: on {first['dataset']}, "
                 f"{first['rows_added']:,} instead of {first['asked']:,}."
-                + hint
-                * bool((own["rows_added"] != own["asked"]).all())
             )
+            if len(other) == len(own):
+                note += " A parameter named n_samples is handed that number, unless you set it."
+            yield note

@@ -1,6 +1,6 @@
 """The tables of a comparison."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,19 +8,18 @@ import pandas as pd
 from mixboost.analysis.significance import ROPE
 from mixboost.analysis.standings import Standings
 from mixboost.analysis.summary import by_seed
-from mixboost.methods.registry import KINDS
-from mixboost.report.table import Field, Table
-from mixboost.runs.grid import OWN
-from mixboost.scores import METRICS, MinorityRows
+from mixboost.report.table import Body, Field, Table
+from mixboost.scores import METRICS, SKIPPED, WHOLE, MinorityRows
 from mixboost.wording import counted
 
-KIND_OF = {name: group for group, methods in KINDS.items() for name in methods}
 INTERVALS = "Intervals are 95%, from resampling the seeds: they speak of these datasets alone."
 
 
-def leaderboard_table(found: Standings, newcomers: Collection[str], setting: str) -> Table:
+def leaderboard_table(
+    found: Standings, newcomers: Collection[str], kinds: Mapping[str, str], setting: str
+) -> Table:
     board = found.leaderboard()
-    board.insert(1, "kind", [kind_of(name, newcomers) for name in board["method"]])
+    board.insert(1, "kind", board["method"].map(kinds))
     body = [
         [
             Field(f"{place}. {row.method}", bold=row.method in newcomers),
@@ -35,19 +34,15 @@ def leaderboard_table(found: Standings, newcomers: Collection[str], setting: str
     return Table("leaderboard", f"Leaderboard: {setting}", header, body, board, [INTERVALS])
 
 
-def kind_of(method: str, newcomers: Collection[str]) -> str:
-    return KIND_OF.get(method, "new" if method in newcomers else "other")
-
-
 def interval(low: float, high: float, style: str) -> str:
     return f"[{low:{style}}, {high:{style}}]" if high - low > 1e-12 else "–"
 
 
 def head_to_head_table(duels: pd.DataFrame, setting: str) -> Table:
     several = duels["method"].nunique() > 1
-    body = [
+    body: Body = [
         [
-            Field(row.rival, f"against {row.method}" * several),
+            Field(row.rival, f"against {row.method}" if several else ""),
             f"{row.difference:+.3f}",
             interval(row.low, row.high, "+.3f"),
             f"{row.wins}/{row.ties}/{row.losses}",
@@ -66,21 +61,21 @@ def head_to_head_table(duels: pd.DataFrame, setting: str) -> Table:
     return Table("head-to-head", f"{title}: {setting}", header, body, duels, notes)
 
 
-def means_table(scores: pd.DataFrame, k: MinorityRows, metric: str) -> Table:
+def means_table(scores: pd.DataFrame, k: MinorityRows | str, metric: str) -> Table:
     """Methods by classifiers. A mean that lacks any cell is marked, and never shown bare."""
     cells = scores[scores["minority_rows"] == str(k)]
-    cells = cells[cells["status"].ne("skipped").groupby(cells["dataset"]).transform("any")]
+    cells = cells[cells["status"].ne(SKIPPED).groupby(cells["dataset"]).transform("any")]
     table = by_seed(cells, metric)
     pairs = pd.DataFrame({"mean": table.mean(axis=1), "scored": table.notna().mean(axis=1)})
     data = pairs.groupby(["method", "classifier"], sort=False).mean()
-    data = data.iloc[np.argsort(data.index.get_level_values("classifier") == OWN, kind="stable")]
+    data = data.iloc[np.argsort(data.index.get_level_values("classifier") == WHOLE, kind="stable")]
     methods, classifiers = (data.index.unique(level) for level in ("method", "classifier"))
 
     def field(method: str, classifier: str) -> Field:
         if (method, classifier) not in data.index:
             return Field("")
         mean, scored = data.loc[(method, classifier)]
-        note = f"incomplete: {np.floor(100 * scored):.0f}% scored" * bool(scored < 1)
+        note = f"incomplete: {np.floor(100 * scored):.0f}% scored" if scored < 1 else ""
         return Field("–" if np.isnan(mean) else f"{mean:.3f}", note, tone="bad")
 
     body = [[method, *(field(method, each) for each in classifiers)] for method in methods]
@@ -100,5 +95,5 @@ def per_dataset_table(found: Standings, newcomers: Sequence[str], setting: str) 
         ]
         for dataset, row in means.iterrows()
     ]
-    header = ["Dataset", *newcomers, *["Best rival"] * (not rivals.empty)]
+    header = ["Dataset", *newcomers] if rivals.empty else ["Dataset", *newcomers, "Best rival"]
     return Table("per-dataset", f"By dataset: {setting}", header, body, means.reset_index())

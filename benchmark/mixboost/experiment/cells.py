@@ -1,23 +1,22 @@
 """Score methods and classifiers on one split, fitting equal training sets once."""
 
-import copy
 import hashlib
 import random
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn import config_context
 
 from mixboost.classifiers.soft_labels import SoftLabelClassifier, decision_and_probability
-from mixboost.experiment import metrics, outputs
-from mixboost.experiment.contract import ContractError, Plugin, offers
-from mixboost.experiment.protocol import MinorityRows, Protocol
-from mixboost.experiment.splits import make_split, seed_from
-
-if TYPE_CHECKING:
-    from mixboost.data.task import Task
+from mixboost.data.task import Task
+from mixboost.experiment import outputs, thresholds
+from mixboost.experiment.contract import ContractError, Plugin
+from mixboost.experiment.original_fit import OriginalFit, ReusingClassifier
+from mixboost.experiment.protocol import Protocol
+from mixboost.experiment.splits import make_split
+from mixboost.experiment.splitters import seed_from
+from mixboost.scores import MinorityRows, Predictions, measure
 
 
 class TrainingSet(NamedTuple):
@@ -34,118 +33,85 @@ class TrainingSet(NamedTuple):
 
 
 class Evaluation:
-    """The cells of one (task, k, seed). Test rows reach nothing but a fitted model's predict."""
+    """The cells of one split. Test rows reach nothing but a fitted model's predict.
 
-    def __init__(self, task: "Task", k: MinorityRows, seed: int, protocol: Protocol) -> None:
+    Built-in code is spared scikit-learn's scans for NaN: what it is given is already checked.
+    """
+
+    def __init__(
+        self, task: Task, k: MinorityRows, seed: int, fold: int, protocol: Protocol
+    ) -> None:
         self.protocol = protocol
-        self.names = (task.seed_name, seed, k)
-        self.split = make_split(task, k, seed, protocol)
+        self.names = (task.seed_name, f"{seed}/{fold}" if fold else seed, k)
+        self.split = make_split(task, k, seed, fold, protocol)
         self.original = TrainingSet.of(self.split.X_train, self.split.y_train)
-        self.scores: dict[tuple[str, int], dict[str, float]] = {}
-        self.baselines: dict[int, Baseline] = {}
+        self.scores: dict[tuple[str, bool, Plugin], dict[str, float]] = {}
+        self.original_fits: dict[Plugin, OriginalFit] = {}
 
     def resample(self, method: Plugin, classifier: Plugin | None = None) -> TrainingSet:
         """Run a sampler; `classifier` is for one that asks for it."""
-        X, y = self.original[:2]
+        X, y = self.original.X, self.original.y
         guide = None if classifier is None else self.make_classifier(classifier)
         seed = seed_everything("sampler", *self.names)
-        with trusting(method):
-            sampler, returned = method.resample(X, y, offers(seed, y, guide, method))
+        with config_context(assume_finite=method.builtin):
+            sampler, returned = method.resample(X, y, method.offers(seed, y, guide))
         continues = method.builtin and guide and getattr(sampler, "warm_start", False)
         continued = sampler.classifier_ if continues else None
         return TrainingSet.of(*outputs.training_set(returned, X.shape[1]), continued)
 
-    def score(self, training: TrainingSet, classifier: Plugin) -> dict[str, Any]:
+    def score(self, training: TrainingSet, classifier: Plugin) -> dict[str, float]:
         """Train the classifier on a sampler's result and score it."""
-        key = (training.digest + ("continued" if training.guide else ""), id(classifier))
+        key = (training.digest, training.guide is not None, classifier)
         if key not in self.scores:
             seed_everything("classifier", *self.names, classifier.name)
             model = training.guide or self.make_classifier(classifier)
-            with trusting(classifier):
+            with config_context(assume_finite=classifier.builtin):
                 model.fit(training.X.copy(), training.y.copy())
-                ranking, probability = model.decision_and_probability(self.split.X_test.copy())
-            self.scores[key] = self._score(ranking, probability, label_mean=training.y.mean())
-        return self.scores[key] | {
-            "unchanged": training.digest == self.original.digest,
-            "rows_added": len(training.y) - len(self.original.y),
-            "training_set": training.digest,
-        }
+                # The built-in classifiers cut at one half, which saves predicting twice.
+                said = self._ask(model, own_threshold=not classifier.builtin)
+            self.scores[key] = self._measure(said, label_mean=training.y.mean())
+        return self.scores[key]
 
-    def score_model(self, method: Plugin, classifier: Plugin | None) -> dict[str, Any]:
-        """Train and score a method that is a classifier itself, and so has its own threshold."""
-        X, y = self.original[:2]
+    def score_whole(self, method: Plugin, classifier: Plugin | None) -> dict[str, float]:
+        """Train and score a method that is a classifier itself."""
+        return self._measure(self.predict_whole(method, classifier), label_mean=None)
+
+    def predict_whole(self, method: Plugin, classifier: Plugin | None) -> Predictions:
+        X, y = self.original.X, self.original.y
         inner = None if classifier is None else self.make_classifier(classifier)
         seed = seed_everything("sampler", *self.names)
-        model = method.build(offers(seed, y, inner, method))
+        model = method.build(method.offers(seed, y, inner))
         model.fit(X.copy(), y.copy())
-        rows = len(self.split.y_test)
-        predicted = outputs.predicted_minority(model.predict(self.split.X_test.copy()), rows)
-        ranking, probability = decision_and_probability(model, self.split.X_test.copy())
-        return self._score(ranking, probability, predicted=predicted) | {"rows_added": 0}
+        return self._ask(model, own_threshold=True)
 
     def make_classifier(self, classifier: Plugin) -> SoftLabelClassifier:
         if classifier.is_sampler:
             raise ContractError(f"{classifier.name} is a sampler. Give it as a method.")
         seed = seed_from("classifier", *self.names, classifier.name)
-        estimator = classifier.build(offers(seed, self.original.y, None, classifier))
+        estimator = classifier.build(classifier.offers(seed, self.original.y))
+        rounds = self.protocol.round_labels
         if not classifier.builtin:
-            return SoftLabelClassifier(estimator, round_labels=self.protocol.round_labels)
-        baseline = self.baselines.setdefault(
-            id(classifier), Baseline(self.original, estimator.get_params())
-        )
-        return SharingBaseline(estimator, round_labels=self.protocol.round_labels, shared=baseline)
+            return SoftLabelClassifier(estimator, round_labels=rounds)
+        if classifier not in self.original_fits:
+            self.original_fits[classifier] = OriginalFit(
+                self.original.X, self.original.y, estimator.get_params()
+            )
+        original = self.original_fits[classifier]
+        return ReusingClassifier(estimator, round_labels=rounds, original=original)
 
-    def _score(
-        self,
-        ranking: np.ndarray,
-        probability: np.ndarray,
-        *,
-        predicted: np.ndarray | None = None,
-        label_mean: float = 0.5,
-    ) -> dict[str, float]:
-        truth = self.split.y_test
-        ranking = outputs.per_row(ranking, len(truth), "decision values")
-        probability = outputs.per_row(probability, len(truth), "probabilities")
-        if self.protocol.threshold == "best-on-test":
-            predicted = ranking >= metrics.best_threshold(truth, ranking)
-        elif predicted is None:
-            predicted = probability > (0.5 if self.protocol.threshold == "half" else label_mean)
-        return metrics.score(truth, predicted, ranking, probability)
+    def _ask(self, model: outputs.Model, *, own_threshold: bool) -> Predictions:
+        X, truth = self.split.X_test, self.split.y_test
+        ranking, probability = decision_and_probability(model, X.copy())
+        ranking = outputs.per_row(ranking, len(X), "decision values")
+        probability = outputs.per_row(probability, len(X), "probabilities")
+        flagged = probability > 0.5
+        if own_threshold:
+            flagged = outputs.predicted_minority(model.predict(X.copy()), len(X))
+        return Predictions(truth == 1, flagged, ranking, probability)
 
-
-@dataclass
-class Baseline:
-    """One classifier fitted on the unchanged training set."""
-
-    training: TrainingSet
-    settings: dict[str, Any]
-    fitted: dict[str, Any] | None = None
-
-    def __sklearn_clone__(self) -> Self:
-        return self
-
-
-class SharingBaseline(SoftLabelClassifier):
-    """Copies the baseline instead of fitting it again, as MixBoost's first round would."""
-
-    def __init__(self, estimator: Any, *, round_labels: bool, shared: Baseline) -> None:
-        super().__init__(estimator, round_labels=round_labels)
-        self.shared = shared
-
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        shared = self.shared
-        if not (
-            sample_weight is None
-            and np.array_equal(y, shared.training.y)
-            and np.array_equal(X, shared.training.X)
-            and self.estimator.get_params() == shared.settings
-        ):
-            return super().fit(X, y, sample_weight)
-        if shared.fitted is None:
-            super().fit(shared.training.X.copy(), shared.training.y)
-            shared.fitted = {name: v for name, v in vars(self).items() if name.endswith("_")}
-        self.__dict__.update(copy.deepcopy(shared.fitted))
-        return self
+    def _measure(self, said: Predictions, label_mean: float | None) -> dict[str, float]:
+        flagged = thresholds.flagged(said, self.protocol.threshold, label_mean)
+        return measure(replace(said, flagged=flagged))
 
 
 def seed_everything(*names: object) -> int:
@@ -154,8 +120,3 @@ def seed_everything(*names: object) -> int:
     np.random.seed(seed)
     random.seed(seed)
     return seed
-
-
-def trusting(plugin: Plugin) -> Any:
-    """Spare built-in code scikit-learn's scans for NaN: what it is given is already checked."""
-    return config_context(assume_finite=plugin.builtin)

@@ -1,4 +1,4 @@
-"""The one way in for methods and classifiers: how each is built, and what it is handed."""
+"""The one way in for methods and classifiers: what kind each is, and how it is built."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -7,17 +7,14 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
-from imblearn.combine import SMOTEENN, SMOTETomek
-from imblearn.over_sampling import ADASYN, SMOTE
-from imblearn.over_sampling.base import BaseOverSampler
 from imblearn.under_sampling import ClusterCentroids
-from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
-SEED_NAMES = ("random_state", "seed")
-ROW_COUNT_NAMES = ("n_samples", "n_new", "rows_to_add")
-CLASSIFIER_NAMES = ("classifier", "estimator")
-MOST_NEIGHBOURS = 5
+from mixboost.classifiers.soft_labels import unfitted_copy
+from mixboost.experiment import offers
+from mixboost.experiment.offers import CLASSIFIER_NAMES, ROW_COUNT_NAMES, SEED_NAMES
+
+Settings = Mapping[str, object]
 
 
 class ContractError(Exception):
@@ -28,19 +25,24 @@ class Skip(Exception):
     """Raise this in a method to have its cell marked `skipped`, with the message as the reason."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plugin:
     """A class, function or object with its parameters. The built-in ones are plug-ins too."""
 
     name: str
     target: Any
-    params: Mapping[str, Any]
+    params: Settings
     builtin: bool = False
+
+    @cached_property
+    def is_instance(self) -> bool:
+        fits = hasattr(self.target, "fit_resample") or hasattr(self.target, "fit")
+        return not callable(self.target) or (fits and not inspect.isclass(self.target))
 
     @cached_property
     def is_function(self) -> bool:
         """Tell a sampler `f(X, y)` from a class, an object or a function that returns one."""
-        if inspect.isclass(self.target) or not callable(self.target):
+        if self.is_instance or inspect.isclass(self.target):
             return False
         first = next(iter(parameters_of(self.target).values()), None)
         handed = (*SEED_NAMES, "rng", *ROW_COUNT_NAMES, *CLASSIFIER_NAMES, *self.params)
@@ -48,11 +50,39 @@ class Plugin:
         return bool(first and takes_rows and first.name not in handed)
 
     @cached_property
-    def example(self) -> Any:
+    def kind(self) -> type:
+        target = self.target.func if isinstance(self.target, partial) else self.target
+        return target if inspect.isclass(target) else type(target)
+
+    @cached_property
+    def chosen(self) -> dict[str, object]:
+        """The settings that the user made, which no offer replaces."""
+        preset: Settings = {}
+        if isinstance(self.target, partial):
+            preset = self.target.keywords
+        elif self.is_instance:
+            settings = settings_of(self.target).items()
+            preset = {n: value for n, value in settings if not offers.is_unset(self.kind, n, value)}
+        return {**preset, **self.params}
+
+    @cached_property
+    def defaults(self) -> dict[str, object]:
+        """Every parameter it names, with None for those that have no default."""
+        functions = [getattr(self.kind, "fit_resample", None)]
+        if not self.is_instance:
+            functions.append(self.target)
+        named = {
+            name: None if parameter.default is parameter.empty else parameter.default
+            for function in filter(None, functions)
+            for name, parameter in parameters_of(function).items()
+        }
+        return named | settings_of(self.target) if self.is_instance else named
+
+    @cached_property
+    def example(self) -> object:
         """An instance, built only to see what kind of thing this is."""
-        asked = [name for name in CLASSIFIER_NAMES if self.defaults.get(name, ...) is None]
-        offered = offers(seed=0, y=np.repeat([0, 1], 10), classifier=None, plugin=self)
-        return self.build(offered | dict.fromkeys(asked, GaussianNB()))
+        guides = {name: GaussianNB() for name in CLASSIFIER_NAMES if self._asks_for(name)}
+        return self.build(self.offers(seed=0, y=np.repeat([0, 1], 10)) | guides)
 
     @cached_property
     def is_sampler(self) -> bool:
@@ -73,106 +103,75 @@ class Plugin:
     def classifier_parameter(self) -> str | None:
         """The parameter through which it asks for the classifier being scored, if it does."""
         # An ensemble's `estimator` is its own affair, and that of ClusterCentroids clusters.
-        has_other_estimator = not self.is_sampler or isinstance(self.example, ClusterCentroids)
-        for name in CLASSIFIER_NAMES[:1] if has_other_estimator else CLASSIFIER_NAMES:
-            if name not in self.params and self.defaults.get(name, ...) is None:
-                return name
-        return None
-
-    @cached_property
-    def defaults(self) -> dict[str, Any]:
-        """Every parameter it names, with None for those that have no default."""
-        functions = [getattr(self.target, "fit_resample", None), self.target]
-        named = {
-            name: None if parameter.default is parameter.empty else parameter.default
-            for function in filter(callable, functions)
-            for name, parameter in parameters_of(function).items()
-        }
-        return named if callable(self.target) else named | settings_of(self.target)
+        has_other_estimator = isinstance(self.example, ClusterCentroids) or not self.is_sampler
+        names = CLASSIFIER_NAMES[:1] if has_other_estimator else CLASSIFIER_NAMES
+        return next(filter(self._asks_for, names), None)
 
     @property
-    def is_whole_classifier(self) -> bool:
-        return not self.is_sampler and self.classifier_parameter is None
+    def is_whole(self) -> bool:
+        return self.classifier_parameter is None and not self.is_sampler
 
-    def build(self, offered: Mapping[str, Any]) -> Any:
+    def _asks_for(self, name: str) -> bool:
+        return name not in self.chosen and name in self.defaults and self.defaults[name] is None
+
+    def offers(self, seed: int, y: np.ndarray, classifier: object = None) -> dict[str, object]:
+        """Return the value of each parameter that the harness fills in: the user's, if chosen."""
+        offered = offers.offers_to_any(seed, y)
+        try:
+            offered |= offers.offers_to_library(self.kind, self.defaults, self.chosen, seed, y)
+        except offers.TooFewRows as reason:
+            raise Skip(str(reason)) from None
+        if classifier is not None:
+            offered[str(self.classifier_parameter)] = classifier
+        return {name: self.chosen.get(name, value) for name, value in offered.items()}
+
+    def build(self, offered: Settings) -> Any:
         """Return a fresh instance, or the function with its arguments bound."""
-        if callable(self.target):
-            arguments = accepted(self.target, offered) | dict(self.params)
-            if self.is_function:
-                inspect.signature(self.target).bind(None, None, **arguments)
-                return partial(self.target, **arguments)
-            built, settings = self.target(**arguments), {}
+        if self.is_function:
+            arguments = {**accepted(self.target, offered), **self.params}
+            inspect.signature(self.target).bind(None, None, **arguments)
+            return partial(self.target, **arguments)
+        if self.is_instance:
+            built = unfitted_copy(self.target)
+            unset = settings_of(built).keys() - self.chosen.keys()
+            settings = {name: offered[name] for name in offered if name in unset}
+            settings |= self._params_for_building
         else:
-            built = clone(self.target, safe=False)
-            settings = {name: offered[name] for name in left_unset(built) if name in offered}
-            settings |= self.params
-        settings |= {
-            name: offered["random_state"]
-            for name, value in settings_of(built).items()
-            if name.endswith("random_state") and value is None and name not in settings
-        }
+            built = self.target(**{**accepted(self.target, offered), **self._params_for_building})
+            settings = {}
+        for name, value in settings_of(built).items():
+            if name.endswith("random_state") and value is None and name not in self.chosen:
+                settings[name] = offered["random_state"]
         if hasattr(built, "set_params"):
             return built.set_params(**settings) if settings else built
         for name, value in settings.items():
             setattr(built, name, value)
         return built
 
-    def resample(self, X: np.ndarray, y: np.ndarray, offered: Mapping[str, Any]) -> tuple[Any, Any]:
+    @cached_property
+    def _params_for_building(self) -> dict[str, object]:
+        """The parameters in brackets, less those that only `fit_resample` takes."""
+        if not hasattr(self.kind, "fit_resample"):
+            return dict(self.params)
+        own = settings_of(self.target) if self.is_instance else parameters_of(self.target)
+        later = parameters_of(self.kind.fit_resample).keys() - own.keys()
+        return {name: value for name, value in self.params.items() if name not in later}
+
+    def resample(self, X: np.ndarray, y: np.ndarray, offered: Settings) -> tuple[Any, object]:
         """Return the sampler and what it made of its own copies of X and y."""
         sampler = self.build(offered)
         if self.is_function:
             return sampler, sampler(X.copy(), y.copy())
-        extra = accepted(type(sampler).fit_resample, offered)
+        extra = accepted(type(sampler).fit_resample, {**offered, **self.params})
         return sampler, sampler.fit_resample(X.copy(), y.copy(), **extra)
 
 
-def offers(seed: int, y: np.ndarray, classifier: Any, plugin: Plugin) -> dict[str, Any]:
-    """Return what a plug-in may take, each under the parameter names that ask for it."""
-    minority, rows = int(y.sum()), len(y)
-    offered: dict[str, Any] = dict.fromkeys(SEED_NAMES, seed) | dict.fromkeys(ROW_COUNT_NAMES, rows)
-    offered["rng"] = np.random.default_rng(seed)
-    if classifier is not None:
-        offered[str(plugin.classifier_parameter)] = classifier
-
-    kind = plugin.target if inspect.isclass(plugin.target) else type(plugin.target)
-    if issubclass(kind, BaseOverSampler):
-        offered["sampling_strategy"] = {1: minority + rows}
-        neighbours = "n_neighbors" if issubclass(kind, ADASYN) else "k_neighbors"
-        if neighbours in plugin.defaults:
-            offered[neighbours] = minority_neighbours(y)
-    elif issubclass(kind, SMOTETomek | SMOTEENN):
-        # Their neighbour count can be set only through a SMOTE, whose settings then prevail.
-        offered["smote"] = SMOTE(
-            sampling_strategy={1: minority + rows},
-            k_neighbors=minority_neighbours(y),
-            random_state=seed,
-        )
-    elif kind.__module__.startswith("smote_variants."):
-        # It adds int(proportion * (majority - minority)) rows.
-        offered["proportion"] = (rows + 0.5) / max(rows - 2 * minority, 1)
-    return offered
-
-
-def minority_neighbours(y: np.ndarray) -> int:
-    if y.sum() < 2:
-        raise Skip("it interpolates between minority rows, and there is only one")
-    return min(MOST_NEIGHBOURS, int(y.sum()) - 1)
-
-
-def accepted(function: Callable, offered: Mapping[str, Any]) -> dict[str, Any]:
+def accepted(function: Callable, offered: Settings) -> dict[str, object]:
     return {name: offered[name] for name in parameters_of(function) if name in offered}
 
 
-def settings_of(instance: Any) -> dict[str, Any]:
+def settings_of(instance: Any) -> dict[str, object]:
     return instance.get_params() if hasattr(instance, "set_params") else dict(vars(instance))
-
-
-def left_unset(instance: Any) -> list[str]:
-    """Name the settings of an instance that are None or still at their default."""
-    parameters = inspect.signature(type(instance)).parameters
-    defaults = {name: repr(parameter.default) for name, parameter in parameters.items()}
-    settings = settings_of(instance).items()
-    return [name for name, value in settings if repr(value) in ("None", defaults.get(name))]
 
 
 @cache

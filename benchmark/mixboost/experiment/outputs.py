@@ -1,6 +1,6 @@
 """Check what a method returns, and name the fix where it is unusable."""
 
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +8,11 @@ from scipy import sparse
 from mixboost.experiment.contract import ContractError
 
 
-def training_set(returned: Any, features: int) -> tuple[np.ndarray, np.ndarray]:
+class Model(Protocol):
+    def predict(self, X: np.ndarray) -> object: ...
+
+
+def training_set(returned: object, features: int) -> tuple[np.ndarray, np.ndarray]:
     """Return a sampler's result as fresh arrays of rows and minority probabilities."""
     if not isinstance(returned, tuple | list) or len(returned) != 2:
         raise ContractError(
@@ -37,7 +41,7 @@ def training_set(returned: Any, features: int) -> tuple[np.ndarray, np.ndarray]:
     return X, y.ravel()
 
 
-def per_row(returned: Any, rows: int, name: str) -> np.ndarray:
+def per_row(returned: object, rows: int, name: str) -> np.ndarray:
     """Return a classifier's output as one number per test row."""
     values = numbers(returned, name)
     if values.shape not in ((rows,), (rows, 1)):
@@ -47,17 +51,19 @@ def per_row(returned: Any, rows: int, name: str) -> np.ndarray:
     return values.ravel()
 
 
-def predicted_minority(returned: Any, rows: int) -> np.ndarray:
+def predicted_minority(returned: object, rows: int) -> np.ndarray:
     labels = per_row(returned, rows, "predictions")
     if not np.isin(labels, (0, 1)).all():
         raise ContractError("Its predictions are not all 0 or 1. Return the labels that fit saw.")
     return labels == 1
 
 
-def numbers(returned: Any, name: str) -> np.ndarray:
+def numbers(returned: object, name: str) -> np.ndarray:
     try:
         values = np.array(
-            returned.toarray() if sparse.issparse(returned) else returned, np.float64, order="C"
+            sparse.csr_array(returned).toarray() if sparse.issparse(returned) else returned,
+            np.float64,
+            order="C",
         )
     except (TypeError, ValueError) as error:
         raise ContractError(f"It returned {name} that is no array of numbers: {error}") from None

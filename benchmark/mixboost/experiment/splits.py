@@ -1,16 +1,14 @@
-"""One seed's training and test rows, encoded and scaled."""
+"""One split's training and test rows, encoded and scaled."""
 
-import hashlib
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn import preprocessing
 from sklearn.impute import SimpleImputer
 
-from mixboost.experiment.protocol import DEFAULT_PROTOCOL, MinorityRows, Protocol
-
-if TYPE_CHECKING:
-    from mixboost.data.task import Task
+from mixboost.data.task import Task
+from mixboost.experiment.protocol import DEFAULT_PROTOCOL, Protocol
+from mixboost.scores import MinorityRows
 
 MOST_LEVELS = 50  # of one categorical column; rarer levels share a column
 SCALERS = {
@@ -27,28 +25,10 @@ class Split(NamedTuple):
     y_test: np.ndarray
 
 
-def seed_from(*names: object) -> int:
-    """Derive a seed from names, so that no draw depends on a position or a worker."""
-    digest = hashlib.sha256("\0".join(map(str, names)).encode()).digest()
-    return int.from_bytes(digest[:4]) >> 1
-
-
-def split_rows(
-    task: "Task", k: MinorityRows, seed: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the row numbers of the cut training set, the whole training half and the test half."""
-    rng = np.random.default_rng(seed_from("split", task.seed_name, seed))
-    majority, minority = (rng.permutation(np.flatnonzero(task.y == label)) for label in (0, 1))
-    majority, minority = majority[: len(majority) // 2], minority[: len(minority) // 2]
-    half = np.union1d(majority, minority)
-    cut = half if k == "all" else np.union1d(majority, minority[:k])
-    return cut, half, np.setdiff1d(np.arange(len(task.y)), half, assume_unique=True)
-
-
 def make_split(
-    task: "Task", k: MinorityRows, seed: int, protocol: Protocol = DEFAULT_PROTOCOL
+    task: Task, k: MinorityRows, seed: int, fold: int = 0, protocol: Protocol = DEFAULT_PROTOCOL
 ) -> Split:
-    cut, _, test = split_rows(task, k, seed)
+    cut, test = protocol.splitter.rows(task, k, seed, fold)
     X = encode(task.X, task.categorical, cut)
     scaler = SCALERS[protocol.scaling]().fit(X if protocol.scaling_rows == "all" else X[cut])
     y = task.y.astype(np.int64)

@@ -1,6 +1,6 @@
 """Histogram gradient boosting that is quick on soft labels."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 BINS = 255
 
 
-def histogram_boosting(random_state: int, **params: Any) -> Pipeline:
+def histogram_boosting(random_state: int, **params: object) -> Pipeline:
     # Above 10,000 rows early stopping would set aside some of the few minority rows.
     settings = {"early_stopping": False, "random_state": random_state} | params
     return make_pipeline(Bins(), HistGradientBoostingClassifier(**settings))

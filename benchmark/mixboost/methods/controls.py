@@ -1,6 +1,6 @@
 """The simple remedies for imbalance that a new oversampler has to beat."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from imblearn.ensemble import RUSBoostClassifier
@@ -13,10 +13,9 @@ RUSBOOST_ATTEMPTS = 50
 
 
 class Control(ClassifierMixin, BaseEstimator):
-    """A fitted `model_`, and the probability above which it predicts the minority."""
+    """Answers as its fitted `model_` does."""
 
-    model_: Any
-    threshold_ = 0.5
+    model_: BaseEstimator
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         return self.model_.decision_function(X)
@@ -25,24 +24,27 @@ class Control(ClassifierMixin, BaseEstimator):
         return self.model_.predict_proba(X)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return (self.predict_proba(X)[:, 1] > self.threshold_).astype(int)
+        return self.model_.predict(X)
 
 
 class PrevalenceThreshold(Control):
     """Predict the minority where its probability exceeds its share of the training rows."""
 
-    def __init__(self, classifier: Any = None) -> None:
+    def __init__(self, classifier: BaseEstimator | None = None) -> None:
         self.classifier = classifier
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.model_, self.threshold_ = clone(self.classifier).fit(X, y), y.mean()
         return self
 
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return (self.predict_proba(X)[:, 1] > self.threshold_).astype(int)
+
 
 class ClassWeights(Control):
     """Give both classes the same total weight. With the SVM this is the cost-sensitive SVM."""
 
-    def __init__(self, classifier: Any = None) -> None:
+    def __init__(self, classifier: BaseEstimator | None = None) -> None:
         self.classifier = classifier
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
@@ -91,3 +93,6 @@ class MajorityOnly(Control):
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return expit(np.outer(self.decision_function(X), [-1, 1]))
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return (self.decision_function(X) > 0).astype(int)

@@ -1,17 +1,20 @@
 """The built-in methods and classifiers: import paths and parameters, as for any plug-in."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from mixboost.methods.builtin import Builtin, Cost
+
+MOST_SVM_ROWS = 20_000
 
 
-class Builtin(NamedTuple):
-    about: str
-    target: str
-    params: Mapping[str, Any] = {}
-    whole: bool = False  # brings its own classifier
+def too_large_for_svm(rows: int) -> str:
+    if rows <= MOST_SVM_ROWS:
+        return ""
+    return (
+        f"the SVM's time grows with the square of the rows: {rows:,} training rows "
+        f"are past its limit of {MOST_SVM_ROWS:,}"
+    )
 
 
-def mixboost(about: str, **params: Any) -> Builtin:
+def mixboost(about: str, **params: object) -> Builtin:
     return Builtin(
         about, "mixboost.over_sampling.mixboost:MixBoost", {"minority_label": 1} | params
     )
@@ -88,12 +91,26 @@ PAPER_CLASSIFIERS = {
     "nb": Builtin("Gaussian naive Bayes", "sklearn.naive_bayes:GaussianNB"),
     "knn": Builtin("Five nearest neighbours", "sklearn.neighbors:KNeighborsClassifier"),
     "tree": Builtin("Unpruned Gini tree", "sklearn.tree:DecisionTreeClassifier"),
-    "svm": Builtin("RBF support vector machine", "sklearn.svm:SVC"),
-    "mlp": Builtin("The paper's MLP, in TensorFlow", "mixboost.classifiers.mlp:MLP"),
+    "svm": Builtin(
+        "RBF support vector machine",
+        "sklearn.svm:SVC",
+        skip=too_large_for_svm,
+        cost=Cost(0.002, 0.6),
+    ),
+    "mlp": Builtin(
+        "The paper's MLP, in TensorFlow",
+        "mixboost.classifiers.mlp:MLP",
+        warm_up="tensorflow",
+        cost=Cost(0.012, 1.3),
+    ),
 }
 CLASSIFIERS = PAPER_CLASSIFIERS | {
     "logistic": Builtin(
         "Logistic regression", "sklearn.linear_model:LogisticRegression", {"max_iter": 1000}
     ),
-    "hgb": Builtin("Histogram gradient boosting", "mixboost.methods.boosting:histogram_boosting"),
+    "hgb": Builtin(
+        "Histogram gradient boosting",
+        "mixboost.methods.boosting:histogram_boosting",
+        cost=Cost(0.06, 3.0),
+    ),
 }

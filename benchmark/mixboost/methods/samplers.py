@@ -1,7 +1,5 @@
 """The paper's methods where they need more than a class name and parameters."""
 
-from typing import Any
-
 import numpy as np
 from imblearn.over_sampling import ADASYN
 
@@ -15,7 +13,7 @@ def unchanged(X: np.ndarray, y: np.ndarray) -> Resampled:
 class TolerantADASYN(ADASYN):
     """Adds nothing, instead of raising, where no minority row has a majority neighbour."""
 
-    def fit_resample(self, X: np.ndarray, y: np.ndarray, **params: Any) -> Resampled:
+    def fit_resample(self, X: np.ndarray, y: np.ndarray, **params: object) -> Resampled:
         try:
             return super().fit_resample(X, y, **params)
         except RuntimeError:

@@ -10,12 +10,12 @@ from mixboost.defaults import SEEDS
 from mixboost.errors import MixboostError
 from mixboost.paper.published import TOLERANCE, published_cells
 from mixboost.paper.readings import READINGS
-from mixboost.paper.study import Study, fill
+from mixboost.paper.study import Study
 from mixboost.paper.tables import TABLES, column_totals
-from mixboost.report.table import Field, Table
+from mixboost.report.table import Body, Field, Table
 from mixboost.runs.grid import Grid
 from mixboost.runs.runner import Runner
-from mixboost.runs.store import CELL
+from mixboost.scores import CELL
 
 SHORTER_EPOCHS = (10, 30, 60, 100)
 CEILING_METHODS = ["balanced-forest", "class-weight"]
@@ -53,7 +53,7 @@ def measure(runner: Runner, study: Study, names: Sequence[str]) -> pd.DataFrame:
     runner.run(*(grid for each in studies.values() for grid in grids_of(each)))
     totals = []
     for name, each in studies.items():
-        scores = fill(runner, grids_of(each)).assign(minority_rows="4")
+        scores = runner.run(*grids_of(each)).assign(minority_rows="4")
         if each.reading.epochs_picked_on_test:
             scores["classifier"] = scores["classifier"].str.partition("[")[0]
             scores = scores.sort_values("g_mean", ascending=False, na_position="first")
@@ -67,14 +67,15 @@ def readings_table(name: str, title: str, totals: pd.DataFrame, study: Study) ->
     headings = [column.heading for column in TABLES[2].columns]
     published = totals.groupby("heading", sort=False)["published"].first()
     wins = totals["published_best"].iloc[-1]
-    body: list[Sequence[Field | str]] = [
-        ["published", *(f"{mean:.3f}" for mean in published), "", "", str(wins)]
-    ]
+    body: Body = [["published", *(f"{mean:.3f}" for mean in published), "", "", str(wins)]]
     for reading, rows in totals.groupby("reading", sort=False):
         ours = rows.iloc[-1]
         body.append(
             [
-                Field(f"{reading}{' †' * bool(ours['outside'])}", READINGS[str(reading)].about),
+                Field(
+                    f"{reading} †" if ours["outside"] else str(reading),
+                    READINGS[str(reading)].about,
+                ),
                 *(Field(f"{mean:.3f}", bold=mean == rows["mean"].max()) for mean in rows["mean"]),
                 f"{ours['distance']:.3f}",
                 f"{ours['agrees']} of {ours['datasets']}",
@@ -93,11 +94,11 @@ def readings_table(name: str, title: str, totals: pd.DataFrame, study: Study) ->
 
 def ceiling(runner: Runner, study: Study) -> Table:
     supervised = replace(study, classifiers=["svm", "logistic"])
-    scores = fill(runner, [supervised.grid(CEILING_METHODS, ["all"])])
+    scores = runner.run(supervised.grid(CEILING_METHODS, ["all"]))
     data = best(scores, CEILING_METHODS, "all").join(
         published_cells().loc[(2, "mixboost", 4), "mean"].rename("published_mixboost")
     )
-    body = [
+    body: Body = [
         [
             study.titles[str(row.Index)],
             Field(f"{row.mean:.3f}", "" if row.complete else "incomplete"),

@@ -1,19 +1,32 @@
 """The regression check: today's scores against the reference, and its verdicts against a list."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
 from mixboost.analysis.drift import CELL_TOLERANCE, drift
 from mixboost.defaults import SEEDS
 from mixboost.errors import MixboostError
+from mixboost.methods import registry
 from mixboost.paper.published import published_cells
-from mixboost.paper.study import PAPER_CLASSIFIERS, Study, fill
+from mixboost.paper.study import PAPER_CLASSIFIERS, Study
 from mixboost.paper.tables import TABLES
+from mixboost.runs.grid import Grid
 from mixboost.runs.reference import FOLDER, is_covered, reference_scores
 from mixboost.runs.runner import Runner
 
 PLACE = ["table", "dataset", "column", "minority_rows"]
+
+
+def grids(study: Study) -> list[Grid]:
+    """Tables II to VIII, then each built-in method and classifier that is in none of them."""
+    others = [name for name in registry.CLASSIFIERS if name not in PAPER_CLASSIFIERS]
+    return [
+        *(grid for table in TABLES.values() for grid in table.grids(study)),
+        study.grid([*registry.CONTROLS, *registry.OURS], [4]),
+        replace(study, classifiers=others).grid(["none", "mixboost-r"], [4]),
+    ]
 
 
 def check(runner: Runner, study: Study) -> tuple[list[str], list[str]]:
@@ -27,12 +40,13 @@ def check(runner: Runner, study: Study) -> tuple[list[str], list[str]]:
         raise MixboostError("None of these datasets is in the reference.")
 
     reference = reference_scores()
-    scores = fill(runner, [grid for table in TABLES.values() for grid in table.grids(study)])
+    scores = runner.run(*grids(study))
     found = drift(scores, reference)
     verdicts = published_verdicts(reference)
     tally = ", ".join(f"{n} {name}" for name, n in verdicts["verdict"].value_counts().items())
     covered = [
-        f"Recomputed {found.cells:,} cells of Tables II to VIII ({len(study.tasks)} of 20 tasks, "
+        f"Recomputed {found.cells:,} cells, of every built-in method and classifier "
+        f"({len(study.tasks)} of 20 tasks, "
         f"{len(study.seeds)} of {SEEDS} seeds; the reference has {len(reference):,} in all): "
         f"{found.within:,} are within {CELL_TOLERANCE}.",
         *study.missing_notes(),

@@ -54,7 +54,7 @@ class Curve:
 
 def by_hybrids(study: Study) -> dict[float, tuple[str, int]]:
     usual = study.reading.overrides.get("mixboost-ew", {}).get("ratio", 1)
-    return {r: ("mixboost-ew" + f"[ratio={r}]" * (r != usual), 4) for r in RATIOS}
+    return {r: ("mixboost-ew" if r == usual else f"mixboost-ew[ratio={r}]", 4) for r in RATIOS}
 
 
 CURVES = {

@@ -1,12 +1,12 @@
 """Other ways to read what the paper leaves open, each as parameters of the same code."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from mixboost.errors import MixboostError
-from mixboost.experiment.protocol import DEFAULT_PROTOCOL, MinorityRows, Protocol
+from mixboost.experiment.protocol import DEFAULT_PROTOCOL, Protocol
 from mixboost.methods.registry import ABLATIONS
-from mixboost.plugins.specs import Overrides
+from mixboost.plugins.naming import Overrides
+from mixboost.scores import MinorityRows
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,15 @@ class Reading:
         return peeks or self.k is not None
 
 
-def mlp(**params: Any) -> dict[str, dict[str, Any]]:
+def mlp(**params: object) -> dict[str, dict[str, object]]:
     return {"mlp": params}
 
 
-def guided(**params: Any) -> dict[str, dict[str, Any]]:
+def guided(**params: object) -> dict[str, dict[str, object]]:
     return dict.fromkeys(["mixboost-ew", *ABLATIONS], params)
 
 
-def hybrids(ratio: float) -> dict[str, dict[str, Any]]:
+def hybrids(ratio: float) -> dict[str, dict[str, object]]:
     return guided(ratio=ratio) | {"mixboost-r": {"ratio": ratio}}
 
 
@@ -88,10 +88,11 @@ READINGS = {
     ),
     "uncut": Reading("the minority is not cut", k="all"),
 }
-PRESETS = [name for name, reading in READINGS.items() if not reading.outside]
 
 
-def preset(name: str) -> Reading:
-    if name not in PRESETS:
-        raise MixboostError(f"There is no preset '{name}'. Give one of {', '.join(PRESETS)}.")
+def reading_named(name: str) -> Reading:
+    """Return the reading that --preset names, which must keep to the protocol."""
+    inside = [each for each, reading in READINGS.items() if not reading.outside]
+    if name not in inside:
+        raise MixboostError(f"There is no preset '{name}'. Give one of {', '.join(inside)}.")
     return READINGS[name]

@@ -1,7 +1,5 @@
 """The whole paper: every table and figure, the claims and the report."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
@@ -14,8 +12,9 @@ from mixboost.paper.table1 import table1
 from mixboost.paper.tables import TABLES, PaperTable, column_totals
 from mixboost.report import plots
 from mixboost.report.figure import Picture, picture
-from mixboost.report.page import Block, write_page
-from mixboost.report.table import Field, Table
+from mixboost.report.output import Output, file_names
+from mixboost.report.page import Block, page_files
+from mixboost.report.table import Body, Field, Table
 from mixboost.runs.grid import Grid
 from mixboost.wording import counted
 
@@ -25,6 +24,14 @@ LIMITS = (
     "Waveform and Forest Cover are our subsets, and SWIM's α = 2 was chosen with its published "
     "column in view. The readings command measures how much such choices matter."
 )
+FILES = [
+    "report.html",
+    *(f"{name}.scores.csv" for name in ["paper", *(f"table{number}" for number in TABLES)]),
+    *file_names(
+        tables=["claims", "every-k", "significance", *(f"table{n}" for n in (1, *TABLES))],
+        pictures=["figure5", "figure6", "figure7", "agreement"],
+    ),
+]
 
 
 def grids(study: Study) -> list[Grid]:
@@ -34,7 +41,7 @@ def grids(study: Study) -> list[Grid]:
 
 
 def write_paper(
-    scores: pd.DataFrame, study: Study, folder: Path, origins: set[str]
+    scores: pd.DataFrame, study: Study, output: Output, origins: set[str]
 ) -> tuple[list[str], Table]:
     """Write everything; return the verdict and the table of claims."""
     tests = posteriors.tests(scores, study)
@@ -51,7 +58,7 @@ def write_paper(
     if tables[2].data["published"].notna().any():
         sections["Published against measured"] = [agreement(tables[2].data, study)]
     sections["Our limits"] = [LIMITS]
-    write_page(folder, TITLE, verdict, sections, origins)
+    output.write(page_files(TITLE, verdict, sections, origins))
     return verdict, judged
 
 
@@ -82,7 +89,7 @@ def summarise(tables: dict[int, Table], judged: Table, study: Study) -> list[str
 def every_k(scores: pd.DataFrame, study: Study) -> Table:
     totals = {k: column_totals(TABLES[2].varied(k).cells(scores, study)) for k in ALL_K}
     data = pd.concat(totals, names=["minority_rows"])[["mean", "best", "datasets"]].reset_index()
-    body = [
+    body: Body = [
         [
             f"k = {k}",
             *(

@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pandas as pd
-
 from mixboost.data.catalogue import Loaded, entries
 from mixboost.data.task import Task
 from mixboost.defaults import SEEDS
 from mixboost.methods import registry
 from mixboost.paper.readings import READINGS, Reading
-from mixboost.plugins.specs import resolve
+from mixboost.plugins.naming import resolve
 from mixboost.runs.grid import Grid
-from mixboost.runs.runner import Runner
-from mixboost.runs.store import CELL
 from mixboost.scores import MinorityRows
-from mixboost.wording import counted
+from mixboost.wording import counted, plain
 
 ALL_K = (2, 3, 4, 7, 10)
 ABLATION_TASKS = ("pima", "waveform", "pc4", "piechart", "forest-cover")
@@ -61,8 +57,10 @@ class Study:
     def setting(self) -> str:
         """What a title must add for its numbers to be understood."""
         parts = [counted(len(self.seeds), "seed")]
-        parts += [] if self.has_papers_classifiers else [" or ".join(self.classifiers)]
-        parts += [] if self.reading is READINGS["protocol"] else [f"read as: {self.reading.about}"]
+        if not self.has_papers_classifiers:
+            parts.append(plain(" or ".join(self.classifiers)))
+        if self.reading is not READINGS["protocol"]:
+            parts.append(f"read as: {self.reading.about}")
         return ", ".join(parts)
 
     def missing_notes(self, only: Sequence[str] | None = None) -> list[str]:
@@ -74,8 +72,3 @@ class Study:
                 absent.setdefault(why, []).append(entry.title)
         notes = [f"Missing rows: {', '.join(titles)}. {why}" for why, titles in absent.items()]
         return notes + [note for task in self.subset(only) for note in task.notes]
-
-
-def fill(runner: Runner, grids: Sequence[Grid]) -> pd.DataFrame:
-    """Compute what is missing of these grids, and return them as one long table."""
-    return pd.concat(runner.run(*grids)).drop_duplicates(CELL, ignore_index=True)

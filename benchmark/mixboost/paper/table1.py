@@ -7,14 +7,15 @@ import pandas as pd
 from mixboost.data.catalogue import entries
 from mixboost.paper.published import ODDITIES, published_datasets
 from mixboost.paper.study import Study
-from mixboost.report.table import Field, Table
+from mixboost.report.table import Body, Field, Table
 from mixboost.scores import MinorityRows
 
 
 def table1(study: Study, ks: Sequence[MinorityRows] = (4, 7, 10)) -> Table:
     printed = published_datasets().to_dict("index")
     remarks = {entry.id: entry.remark for entry in entries("paper")}
-    records, body = [], []
+    records = []
+    body: Body = []
     for task in study.tasks:
         paper, majority = printed.get(task.id, {}), int((task.y == 0).sum())
         ours = {"features": task.X.shape[1], "majority": majority}
@@ -34,6 +35,6 @@ def table1(study: Study, ks: Sequence[MinorityRows] = (4, 7, 10)) -> Table:
 
 
 def beside(name: str, ours: int, published: int | None) -> Field:
-    prefix = "1:" * name.startswith("ratio")
+    prefix = "1:" if name.startswith("ratio") else ""
     differs = published not in (None, ours)
-    return Field(f"{prefix}{ours}", f"paper {prefix}{published}" * differs)
+    return Field(f"{prefix}{ours}", f"paper {prefix}{published}" if differs else "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from mixboost.analysis.summary import best
 from mixboost.methods import registry
 from mixboost.paper.published import ODDITIES, TOLERANCE, published_cells, verdict
 from mixboost.paper.study import ABLATION_TASKS, Study
-from mixboost.report.table import Field, Table
+from mixboost.report.table import Body, Field, Table
 from mixboost.runs.grid import Grid
 from mixboost.scores import METRICS, MinorityRows
 
@@ -94,8 +94,8 @@ class PaperTable:
             f"{f' at k = {min(ks)}' if len(ks) == 1 else ''}, {study.setting}"
         )
         marked = cells.assign(best=is_best(cells, "mean", self.metric))
-        body: list[Sequence[Field | str]] = [
-            [study.titles[str(dataset)], *map(field, row.itertuples())]
+        body: Body = [
+            [study.titles[str(dataset)], *(field(cell) for _, cell in row.iterrows())]
             for dataset, row in marked.groupby("dataset", sort=False)
         ]
         header = ["Dataset", *map(self.heading, self.columns)]
@@ -132,11 +132,11 @@ def with_spread(mean: float, sd: float) -> str:
     return f"{mean:.3f}" if np.isnan(sd) else f"{mean:.3f} ± {sd:.2f}"
 
 
-def field(cell: Any) -> Field:
-    if np.isnan(cell.mean):
+def field(cell: pd.Series) -> Field:
+    if np.isnan(cell["mean"]):
         return Field("–")
     winner = f"{cell.method}/{cell.classifier}" if cell.column in BEST_OF else cell.classifier
-    text = f"{with_spread(cell.mean, cell.sd)} {winner.removeprefix('mixboost-')}"
+    text = f"{with_spread(cell['mean'], cell.sd)} {winner.removeprefix('mixboost-')}"
     if not cell.complete:
         return Field(text, "incomplete", tone="bad")
     if not cell.verdict:
@@ -159,7 +159,7 @@ def column_totals(cells: pd.DataFrame, metric: str = "g_mean") -> pd.DataFrame:
     return means.join(counts).assign(datasets=columns.size())
 
 
-def summary_rows(cells: pd.DataFrame, metric: str) -> list[list[Field | str]]:
+def summary_rows(cells: pd.DataFrame, metric: str) -> Body:
     totals = column_totals(cells, metric)
     if totals.empty:
         return []
@@ -169,7 +169,9 @@ def summary_rows(cells: pd.DataFrame, metric: str) -> list[list[Field | str]]:
     for total in totals.itertuples():
         paper = f"paper {total.published:.3f}; {total.agrees} agree" if total.published >= 0 else ""
         mean.append(Field(f"{total.mean:.3f}", paper))
-        wins.append(Field(str(total.best), f"paper {total.published_best}" * all_published))
+        wins.append(
+            Field(str(total.best), f"paper {total.published_best}" if all_published else "")
+        )
     return [mean, wins]
 
 

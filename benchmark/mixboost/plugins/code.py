@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import importlib
 import sys
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from mixboost.errors import MixboostError
 
 OUR_ROOT = Path(__file__).parents[2]
-# Their versions stand for their source.
+# Their versions stand for their text.
 COMPUTING_LIBRARIES = {
     "numpy": ("numpy",),
     "scipy": ("scipy",),
@@ -22,7 +23,7 @@ COMPUTING_LIBRARIES = {
 }
 
 
-class Source(NamedTuple):
+class ModuleText(NamedTuple):
     path: str
     text: bytes
 
@@ -31,8 +32,9 @@ class Code(NamedTuple):
     """`shipped` holds the modules that are not installed, by name, as they were when hashed."""
 
     fingerprint: str
-    shipped: dict[str, Source]
+    shipped: dict[str, ModuleText]
     libraries: dict[str, str]  # the version of each installed package that it imports
+    folders: tuple[str, ...] = ()  # where it may find modules that it imports by a computed name
 
 
 def code_of(module: str, folder: Path | None = None, file: Path | None = None) -> Code:
@@ -42,7 +44,7 @@ def code_of(module: str, folder: Path | None = None, file: Path | None = None) -
     name `package.stem` whose package stands for `folder`, so that relative imports work.
     """
     own_package = module.partition(".")[0]
-    shipped: dict[str, Source] = {}
+    shipped: dict[str, ModuleText] = {}
     parts, seen, pending, libraries = set(), set(), [module], {}
     while pending:
         name = pending.pop()
@@ -62,16 +64,30 @@ def code_of(module: str, folder: Path | None = None, file: Path | None = None) -
         path = file if file and name == module else module_file(root, relative)
         if path is None:
             continue
-        source = Source(str(path), path.read_bytes() if path.is_file() else b"")
-        digest, imported = analyse(name, source)
+        # The package that stands for a plug-in's folder has no text, whatever lies there.
+        text = path.read_bytes() if relative and path.is_file() else b""
+        module_text = ModuleText(str(path), text)
+        digest, imported = analyse(name, module_text)
         parts.add(f"{relative} {digest}")
         pending += imported
         if top != "mixboost":  # our packages' __init__ files only gather names
             pending += [name.rpartition(".")[0]] if inner else []
             if not is_installed(root):
-                shipped[name] = source
-    fingerprint = hashlib.sha256("\n".join(sorted(parts)).encode()).hexdigest()
+                shipped[name] = module_text
+    fingerprint = hashlib.sha256(ascii(sorted(parts)).encode()).hexdigest()
     return Code(fingerprint, shipped, libraries)
+
+
+@cache
+def builtin_code(module: str) -> Code:
+    return code_of(module)
+
+
+def forget_installed_code() -> None:
+    """Look again: between two commands in one process, anything may be edited or upgraded."""
+    importlib.invalidate_caches()
+    for remembering in (builtin_code, version_of, distributions_by_module):
+        remembering.cache_clear()
 
 
 def root_of(top: str, folder: Path | None) -> Path | None:
@@ -83,6 +99,8 @@ def root_of(top: str, folder: Path | None) -> Path | None:
         return folder
     if top in sys.stdlib_module_names or top == "__main__":
         return None
+    if top in sys.modules and getattr(sys.modules[top], "__spec__", None) is None:
+        return None  # made in memory
     found = util.find_spec(top)
     if found is None:
         return folder if beside else None
@@ -95,7 +113,7 @@ def module_file(root: Path, name: str) -> Path | None:
     base = root.joinpath(*name.split("."))
     plain, package = base.with_name(base.name + ".py"), base / "__init__.py"
     if not name:
-        return root / "<plug-in>" / "__init__.py"
+        return root / "__init__.py"
     if plain.is_file() and not package.is_file():
         return plain
     return package if base.is_dir() else None
@@ -117,17 +135,17 @@ distributions_by_module = cache(metadata.packages_distributions)
 
 
 @lru_cache(maxsize=1024)
-def analyse(name: str, source: Source) -> tuple[str, list[str]]:
+def analyse(name: str, module_text: ModuleText) -> tuple[str, list[str]]:
     """Return a hash of the module less comments and docstrings, and the names it may import."""
     try:
-        tree = ast.parse(source.text, source.path)
+        tree = ast.parse(module_text.text, module_text.path)
     except SyntaxError as error:
-        raise MixboostError(f"{source.path}, line {error.lineno}: {error.msg}.") from None
+        raise MixboostError(f"{module_text.path}, line {error.lineno}: {error.msg}.") from None
     for node in ast.walk(tree):
         documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
         if isinstance(node, documented) and ast.get_docstring(node) is not None:
             del node.body[0]
-    package = name if source.path.endswith("__init__.py") else name.rpartition(".")[0]
+    package = name if module_text.path.endswith("__init__.py") else name.rpartition(".")[0]
     return hashlib.sha256(ast.dump(tree).encode()).hexdigest(), list(imports(tree, package))
 
 

@@ -3,27 +3,44 @@
 import datetime
 import hashlib
 import platform
-from functools import cache
+import sys
 
 from mixboost.methods.registry import CLASSIFIERS, METHODS
-from mixboost.plugins.code import COMPUTING_LIBRARIES, version_of
-from mixboost.plugins.specs import builtin_code
+from mixboost.plugins.code import COMPUTING_LIBRARIES, builtin_code, version_of
 
-HARNESS_MODULE = "mixboost.experiment.cells"
+HARNESS_MODULE = "mixboost.workers.steps"
+BUILTIN_MODULES = sorted(
+    {each.target.partition(":")[0] for each in (*METHODS.values(), *CLASSIFIERS.values())}
+)
 
 
-@cache
+def harness() -> str:
+    """A fingerprint of the code that computes a cell, and of the libraries' versions."""
+    return builtin_code(HARNESS_MODULE).fingerprint[:16]
+
+
 def software() -> dict[str, str]:
     libraries = {names[0]: version_of(module) for module, names in COMPUTING_LIBRARIES.items()}
-    return {"harness": builtin_code(HARNESS_MODULE).fingerprint[:16]} | libraries
+    return {"harness": harness()} | libraries
 
 
-@cache
 def installation() -> dict[str, str]:
-    """What must be the same on two machines for their scores to share a key."""
-    builtins = [*METHODS.values(), *CLASSIFIERS.values()]
-    codes = "".join(builtin_code(each.target.partition(":")[0]).fingerprint for each in builtins)
-    return software() | {"methods": hashlib.sha256(codes.encode()).hexdigest()[:16]}
+    """What a worker must share with the command for its scores to belong under their keys."""
+    codes = "".join(builtin_code(module).fingerprint for module in BUILTIN_MODULES)
+    return software() | {
+        "Python": "{}.{}".format(*sys.version_info),
+        "methods": hashlib.sha256(codes.encode()).hexdigest()[:16],
+    }
+
+
+def differences(present: dict[str, str], expected: dict[str, str]) -> str:
+    """Name what differs. Our fingerprints change with any version, so versions come first."""
+    names = [name for name in expected if present[name] != expected[name]]
+    if versions := [name for name in names if name not in ("harness", "methods")]:
+        return ", ".join(
+            f"{name} {present[name] or 'absent'} (here {expected[name]})" for name in versions
+        )
+    return "another mixboost" if names else ""
 
 
 def provenance() -> dict[str, str]:

@@ -4,12 +4,9 @@ import io
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
-
-from mixboost.atomic import write_atomically
 
 # Okabe and Ito's palette, which stays distinct under colour blindness; markers repeat the message.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
@@ -31,9 +28,8 @@ class Picture:
     png: bytes
     pdf: bytes
 
-    def write(self, folder: Path) -> None:
-        write_atomically(folder / f"{self.name}.png", self.png)
-        write_atomically(folder / f"{self.name}.pdf", self.pdf)
+    def files(self) -> dict[str, bytes]:
+        return {f"{self.name}.png": self.png, f"{self.name}.pdf": self.pdf}
 
 
 def picture(name: str, caption: str, draw: Callable[[], Figure]) -> Picture:

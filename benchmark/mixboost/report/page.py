@@ -7,28 +7,28 @@ from pathlib import Path
 
 import jinja2
 
-from mixboost.atomic import write_atomically
 from mixboost.report.figure import Picture
+from mixboost.report.output import Files
 from mixboost.report.table import Table
 
 Block = str | Table | Picture
 
 
-def write_page(
-    folder: Path,
+def page_files(
     title: str,
     verdict: Sequence[str],
     sections: Mapping[str, Sequence[Block]],
     origins: Iterable[str],
-) -> Path:
-    """Write report.html, and each table and figure as files of its own.
+) -> Files:
+    """Return report.html, and each table and figure as files of its own.
 
     `origins` holds the provenance of the scores, as the store keeps it.
     """
+    files: dict[str, str | bytes] = {}
     for blocks in sections.values():
         for block in blocks:
             if not isinstance(block, str):
-                block.write(folder)
+                files |= block.files()
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -41,4 +41,4 @@ def write_page(
         sections=sections,
         origins=[json.loads(origin) for origin in sorted(origins)],
     )
-    return write_atomically(folder / "report.html", html)
+    return files | {"report.html": html}

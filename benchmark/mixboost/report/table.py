@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 import rich.table
@@ -11,8 +10,8 @@ from rich import box
 from rich.console import Console, Group
 from rich.text import Text
 
-from mixboost.atomic import write_atomically
 from mixboost.report import escaping
+from mixboost.wording import plain
 
 LATEX_LINES_PER_PAGE = 60
 PIPED_WIDTH = 170
@@ -20,7 +19,7 @@ TONES = {"good": "green", "bad": "red", "other": "yellow", "": "dim"}
 
 
 class Field(NamedTuple):
-    """A table cell, with an optional second line in small print."""
+    """One place in a table, with an optional second line in small print."""
 
     text: str
     detail: str = ""
@@ -28,12 +27,15 @@ class Field(NamedTuple):
     tone: str = ""
 
 
+Body = list[list[Field | str]]
+
+
 @dataclass
 class Table:
     name: str  # of its files
     title: str
     header: Sequence[str]
-    body: Sequence[Sequence[Any]]  # of Field or plain text
+    body: Sequence[Sequence[Field | str]]
     data: pd.DataFrame  # the same, unrounded, for the CSV
     notes: list[str] = field(default_factory=list)
 
@@ -46,22 +48,24 @@ class Table:
         for name in self.header:
             grid.add_column(Text(name), overflow="fold")
         for row in self.rows:
-            grid.add_row(*map(terminal_cell, row))
+            grid.add_row(*map(terminal_field, row))
         console = Console()
         console.width = console.width if console.is_terminal else PIPED_WIDTH
         console.print(Group(Text(self.title, style="bold"), grid))
         for note in [*self.notes, ""]:
-            console.print(Text(note), soft_wrap=True)
+            console.print(Text(plain(note)), soft_wrap=True)
 
-    def write(self, folder: Path) -> None:
-        write_atomically(folder / f"{self.name}.md", self.markdown())
-        write_atomically(folder / f"{self.name}.tex", self.latex())
-        write_atomically(folder / f"{self.name}.csv", escaping.csv(self.data))
+    def files(self) -> dict[str, str]:
+        return {
+            f"{self.name}.md": self.markdown(),
+            f"{self.name}.tex": self.latex(),
+            f"{self.name}.csv": escaping.csv(self.data),
+        }
 
     def markdown(self) -> str:
         lines = [list(map(escaping.markdown, self.header)), ["---"] * len(self.header)]
         lines += [
-            ["<br>".join(cell_lines(cell, escaping.markdown, "**{}**")) for cell in row]
+            ["<br>".join(field_lines(shown, escaping.markdown, "**{}**")) for shown in row]
             for row in self.rows
         ]
         grid = "".join(f"| {' | '.join(line)} |\n" for line in lines)
@@ -69,18 +73,19 @@ class Table:
         return f"## {escaping.markdown(self.title)}\n\n{grid}\n{notes}".rstrip() + "\n"
 
     def latex(self) -> str:
-        def cell_text(cell: Field) -> str:
-            lines = cell_lines(cell, escaping.latex, r"\textbf{{{}}}")
+        def field_text(shown: Field) -> str:
+            lines = field_lines(shown, escaping.latex, r"\textbf{{{}}}")
             if len(lines) == 1:
                 return lines[0]
             return r"\begin{tabular}[t]{@{}l@{}}" + r"\\\scriptsize ".join(lines) + r"\end{tabular}"
 
         header = " & ".join(map(escaping.latex, self.header))
-        rows = [" & ".join(map(cell_text, row)) + r" \\" for row in self.rows]
-        step = LATEX_LINES_PER_PAGE // (1 + any(c.detail for row in self.rows for c in row))
+        rows = [" & ".join(map(field_text, row)) + r" \\" for row in self.rows]
+        lines_per_row = 2 if any(c.detail for row in self.rows for c in row) else 1
+        step = LATEX_LINES_PER_PAGE // lines_per_row
         floats = [
             LATEX_FLOAT.format(
-                title=escaping.latex(self.title + " (continued)" * bool(start)),
+                title=escaping.latex(f"{self.title} (continued)" if start else self.title),
                 columns="l" * len(self.header),
                 header=header,
                 rows="\n".join(rows[start : start + step]),
@@ -111,15 +116,11 @@ LATEX_FLOAT = r"""\begin{{table}}[!htbp]
 """
 
 
-def cell_lines(cell: Field, escape: Callable[[str], str], bold: str) -> list[str]:
-    text = escape(" ".join(cell.text.split()))
-    return [bold.format(text) if cell.bold else text, *filter(None, [escape(cell.detail)])]
+def field_lines(shown: Field, escape: Callable[[str], str], bold: str) -> list[str]:
+    text = escape(" ".join(shown.text.split()))
+    return [bold.format(text) if shown.bold else text, *filter(None, [escape(shown.detail)])]
 
 
-def terminal_cell(cell: Field) -> Text:
-    text = Text.assemble((cell.text, "bold" if cell.bold else ""))
-    return text.append("\n" + cell.detail, TONES[cell.tone]) if cell.detail else text
-
-
-def write_scores(scores: pd.DataFrame, path: Path) -> None:
-    write_atomically(path, escaping.csv(scores))
+def terminal_field(shown: Field) -> Text:
+    text = Text.assemble((shown.text, "bold" if shown.bold else ""))
+    return text.append("\n" + shown.detail, TONES[shown.tone]) if shown.detail else text

@@ -1,49 +1,53 @@
-"""Try a method or classifier on a little data before the long run."""
+"""Try a method or classifier on a little of the real data before the long run."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from mixboost.data.task import Task
 from mixboost.errors import MixboostError
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL
-from mixboost.plugins.specs import Spec
-from mixboost.runs.grid import Series, trimmed
-from mixboost.runs.store import BROKEN, METRICS
-from mixboost.workers.unit import Cell, Row, Unit
-
-MOST_ROWS_PER_CLASS = 1000
-TIME_LIMIT = 120
-
-Compute = Callable[[Unit], dict[int, Row]]
+from mixboost.experiment.small_tasks import probe_tasks, trimmed
+from mixboost.plugins.spec import Behaviour, Spec
+from mixboost.runs.grid import Series
+from mixboost.runs.identities import loaded
+from mixboost.scores import BROKEN, METRICS
+from mixboost.workers.team import Team
+from mixboost.workers.unit import Cell, Outcome, Purpose, Unit
 
 
-def inspect(specs: Sequence[Spec], compute: Compute) -> list[Row]:
-    """Load and build each spec in a worker, and return what kind it is."""
-    y = np.array([0, 0, 1, 1], dtype=np.int8)
-    toy = Task(id="toy", title="", source="", seed_name="", X=np.eye(4), y=y)
-    cells = [Cell(position, spec, None) for position, spec in enumerate(specs)]
-    rows = compute(Unit(toy, 1, 0, DEFAULT_PROTOCOL, cells, purpose="inspect"))
-    for cell in cells:
-        if rows[cell.key]["status"] != "ok":
-            raise MixboostError(explain(f"{cell.method.label} cannot be loaded", rows[cell.key]))
-    return [rows[cell.key] for cell in cells]
+def problems(pending: Sequence[Series], checked: set[str], team: Team) -> Iterator[str]:
+    """Yield what is wrong with each spec that has work to do, and add it to `checked`."""
+    uses: dict[str, list[tuple[Spec, Series]]] = defaultdict(list)
+    for series in pending:
+        for spec in series.cell.specs:
+            as_registered = spec.builtin and spec.label == spec.name
+            if not as_registered and spec.handle not in checked:
+                uses[spec.handle].append((spec, series))
+    checked.update(uses)
+    for candidates in uses.values():
+        spec, series = min(candidates, key=lambda each: size(each[1]))
+        if spec.builtin:
+            cell = Cell(0, spec, purpose=Purpose.INSPECT)
+            loaded(spec, team.try_out(Unit(probe_tasks()[0], 1, DEFAULT_PROTOCOL, [cell]))[0])
+        elif problem := run_twice(spec, series, team):
+            yield problem
 
 
-def check(spec: Spec, candidates: Sequence[Series], compute: Compute) -> str:
-    """Run the smallest cell that uses `spec` twice; return what went wrong, if anything did."""
-    series = min(candidates, key=lambda s: (np.inf if s.k == "all" else s.k, s.task.X.size))
-    task = trimmed(series.task, series.k, MOST_ROWS_PER_CLASS)
-    unit = Unit(task, series.k, 0, DEFAULT_PROTOCOL, [series.cell])
-    place = f"{spec.label} failed its check on {task.id} with {series.k} minority rows"
+def size(series: Series) -> tuple[float, int]:
+    return math.inf if series.k == "all" else series.k, series.task.X.size
 
-    first = compute(unit)[series.cell.key]
-    if first["status"] in BROKEN:
-        return explain(place, first)
-    second = compute(unit)[series.cell.key]
-    same_rows = first.get("training_set") == second.get("training_set")
-    scores = [[row.get(metric, 0.0) for metric in METRICS] for row in (first, second)]
-    if not (same_rows and np.allclose(scores[0], scores[1], rtol=0, atol=1e-9)):
+
+def run_twice(spec: Spec, series: Series, team: Team) -> str:
+    # Without their behaviours, which a plug-in that is not repeatable would fail to confirm.
+    specs = [replace(each, behaviour=Behaviour()) for each in series.cell.specs]
+    cell = Cell(0, specs[0], specs[1] if series.cell.classifier else None)
+    unit = Unit(trimmed(series.task, series.k), series.k, DEFAULT_PROTOCOL, [cell])
+    place = f"{spec.label} failed its check on {series.task.id} with {series.k} minority rows"
+    first = team.try_out(unit)[0]
+    if first.status in BROKEN:
+        return f"{place}:\n{first.traceback}{first.reason}"
+    if not agree(first, team.try_out(unit)[0]):
         raise MixboostError(
             f"{place}: it is not repeatable, as two runs with one seed differ. Take a parameter "
             "named random_state, make every generator from it, as in "
@@ -52,6 +56,6 @@ def check(spec: Spec, candidates: Sequence[Series], compute: Compute) -> str:
     return ""
 
 
-def explain(headline: str, row: Row) -> str:
-    trace = row.get("traceback", "")
-    return f"{headline}:\n{trace}{row['reason']}"
+def agree(first: Outcome, second: Outcome) -> bool:
+    gaps = (abs(first.columns.get(name, 0) - second.columns.get(name, 0)) for name in METRICS)
+    return first.digest == second.digest and all(gap <= 1e-9 for gap in gaps)

@@ -1,27 +1,43 @@
-"""The committed scores. They serve `check` and `compare`, and are never used as a cache."""
+"""The shipped scores. They serve `check` and `compare`, and are never used as a cache."""
 
 import json
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from mixboost.data.task import Task
+from mixboost.experiment.protocol import DEFAULT_PROTOCOL
+from mixboost.runs.grid import Series
+from mixboost.scores import WHOLE
 
-# In a checkout this is a link to results/reference; a wheel holds the files themselves.
 FOLDER = Path(__file__).parents[1] / "reference"
 
 
+class Facts(NamedTuple):
+    origins: list[str]  # the provenance of the scores
+    tasks: dict[str, str]  # the hash of each one's data
+
+
 def reference_scores() -> pd.DataFrame:
-    return pd.read_parquet(FOLDER / "scores.parquet")
+    with (FOLDER / "scores.parquet").open("rb") as file:
+        return pd.read_parquet(file).assign(fold=0)
 
 
 @cache
-def reference_facts() -> dict:
-    """Return `origins`, the provenance of the scores, and `tasks`, the hash of each one's data."""
-    return json.loads((FOLDER / "provenance.json").read_text())
+def reference_facts() -> Facts:
+    return Facts(**json.loads((FOLDER / "provenance.json").read_text()))
 
 
 def is_covered(task: Task) -> bool:
     """Tell whether the reference was computed on this very data, with these very splits."""
-    return reference_facts()["tasks"].get(task.seed_name) == task.content_hash
+    return reference_facts().tasks.get(task.seed_name) == task.content_hash
+
+
+def name_in_reference(series: Series) -> tuple[str, str, str, str] | None:
+    """Return what the reference would call this series. A plug-in is never in it, by any label."""
+    if series.cell.plugins or series.protocol != DEFAULT_PROTOCOL or not is_covered(series.task):
+        return None
+    classifier = series.cell.classifier.builtin_id if series.cell.classifier else WHOLE
+    return series.task.seed_name, str(series.k), series.cell.method.builtin_id, classifier

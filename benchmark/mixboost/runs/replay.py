@@ -3,22 +3,24 @@
 from mixboost.errors import MixboostError
 from mixboost.experiment.contract import ContractError
 from mixboost.runs.grid import Grid, series_of
-from mixboost.runs.store import OUTCOME
+from mixboost.runs.results import Result
 from mixboost.workers.steps import Steps
-from mixboost.workers.unit import Finished, Row, Unit
+from mixboost.workers.unit import Finished, Starting, Unit
 
 
-def replay_cell(grid: Grid, seed: int) -> Row:
-    steps = Steps(catch=False)
+def replay_cell(grid: Grid, seed: int) -> Result:
+    if not len(grid.tasks) == len(grid.methods) == len(grid.classifiers) == 1:
+        raise MixboostError("replay runs one cell: give one dataset and no sweep.")
+    (task,), (k,), (method,) = grid.tasks, grid.minority_rows, grid.methods
+    messages: list[Starting | Finished] = []
+    steps = Steps(messages.append, catch=False)
     try:
-        whole = {m.fingerprint for m in grid.methods if steps.load(m).is_whole_classifier}
-        series, *others = series_of(grid, whole)
-        if others:
-            raise MixboostError("replay runs one cell: give one dataset and no sweep.")
+        classifier = None if steps.load(method, []).is_whole else grid.classifiers[0]
+        (series,) = series_of(grid, task, k, [(method, classifier)])
         if series.skipped:
             raise MixboostError(f"This cell is skipped: {series.skipped}.")
-        unit = Unit(series.task, series.k, seed, grid.protocol, [series.cell])
-        (row,) = (message.row for message in steps.run(unit) if isinstance(message, Finished))
+        steps.run(Unit(task, k, grid.protocol, [series.cell], seed))
     except ContractError as error:
-        raise MixboostError(f"{grid.methods[0].label}: {error}") from None
-    return series.labels | {"seed": seed} | {name: row[name] for name in OUTCOME if name in row}
+        raise MixboostError(f"{method.label}: {error}") from None
+    (finished,) = (message for message in messages if isinstance(message, Finished))
+    return Result(series, seed, 0, finished.outcome)

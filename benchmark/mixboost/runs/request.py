@@ -1,25 +1,54 @@
 """Read what a user asks for, the same from the command line as from Python."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from mixboost.data.catalogue import Loaded, load_tasks
+from mixboost.data.catalogue import DatasetName, Loaded, load_tasks
 from mixboost.errors import MixboostError
-from mixboost.runs.store import METRICS
-from mixboost.scores import MinorityRows
+from mixboost.methods import registry
+from mixboost.plugins.naming import resolve
+from mixboost.runs.grid import Grid
+from mixboost.scores import METRICS, SKIPPED, MinorityRows
+
+Datasets: TypeAlias = DatasetName | Sequence[DatasetName] | None
+Ks: TypeAlias = int | str | Sequence[int | str] | None
 
 
-def listed(given: Any) -> list:
+@dataclass(frozen=True)
+class Request:
+    datasets: Datasets
+    methods: object
+    classifiers: object
+    minority_rows: Ks
+    seeds: int
+    target: str | None
+    minority_label: object
+
+    def grid(self) -> Grid:
+        if self.seeds < 1:
+            raise MixboostError(f"Seeds must be 1 or more, not {self.seeds}.")
+        methods = resolve(listed(self.methods) or registry.PAPER_METHODS, registry.METHODS)
+        classifiers = resolve(
+            listed(self.classifiers) or registry.PAPER_CLASSIFIERS, registry.CLASSIFIERS
+        )
+        ks = minority_rows_of(self.minority_rows)
+        tasks = tasks_at_hand(self.datasets, self.target, self.minority_label)
+        return Grid(tasks, methods, classifiers, ks, range(self.seeds))
+
+
+def listed(given: object) -> list[Any]:
     """Accept one thing where a list of them is meant."""
     if given is None:
         return []
-    several = isinstance(given, list | tuple | set | range | np.ndarray)
-    return list(given) if several else [given]
+    return list(given) if isinstance(given, list | tuple | set | range | np.ndarray) else [given]
 
 
 def tasks_at_hand(
-    datasets: Any, target: str | None = None, minority_label: object = None
+    datasets: Datasets, target: str | None = None, minority_label: object = None
 ) -> Loaded:
     label = None if minority_label is None else str(minority_label)
     tasks = load_tasks(listed(datasets) or ["paper"], target=target, minority_label=label)
@@ -35,7 +64,7 @@ def missing_notes(tasks: Loaded) -> list[str]:
     ]
 
 
-def minority_rows_of(given: Any) -> list[MinorityRows]:
+def minority_rows_of(given: Ks) -> list[MinorityRows]:
     ks: list[MinorityRows] = []
     for text in (str(each).strip().lower() for each in listed(given) or [4]):
         if text != "all" and not (text.isdecimal() and int(text) > 0):
@@ -49,3 +78,13 @@ def metric_named(text: str) -> str:
     if metric not in METRICS:
         raise MixboostError(f"There is no metric '{text}'. Give one of {', '.join(METRICS)}.")
     return metric
+
+
+def require_a_score(scores: pd.DataFrame) -> None:
+    if len(scores) and (scores["status"] == SKIPPED).all():
+        cell = scores.iloc[0]
+        raise MixboostError(
+            f"Every cell was skipped, such as {cell['method']} with {cell['classifier']} on "
+            f"{cell['dataset']}: {cell['reason']}. Give another --method, --classifier or "
+            "--minority-rows."
+        )

@@ -1,243 +1,196 @@
 """Fill in the missing cells of some grids, storing scores as they arrive."""
 
 import json
-import queue
-import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from mixboost.defaults import TIME_LIMIT
 from mixboost.errors import MixboostError
+from mixboost.plugins.code import forget_installed_code
 from mixboost.plugins.provenance import provenance
-from mixboost.plugins.specs import Spec
-from mixboost.progress import describe_broken, duration, progress_bar, say
+from mixboost.plugins.spec import Spec
+from mixboost.progress import duration, progress_bar, say
 from mixboost.runs import preflight
-from mixboost.runs.grid import Grid, Series, rough_seconds, series_of
-from mixboost.runs.store import BROKEN, CELL, OUTCOME, SCHEMA, Store
+from mixboost.runs.grid import Grid, Series, series_of
+from mixboost.runs.identities import Identities
+from mixboost.runs.results import Result, describe_broken
+from mixboost.runs.store import PLACE, SCHEMA, Store, as_frame
+from mixboost.scores import BROKEN, CELL, COUNTS, OUTCOME, SERIES, SKIPPED
 from mixboost.wording import counted
-from mixboost.workers.pool import LocalPool, default_jobs
-from mixboost.workers.unit import Finished, Row, Unit
+from mixboost.workers.team import Team
+from mixboost.workers.unit import Cell, Limits, Unit
 
 STORE_EVERY_SECONDS = 1.0
 MOST_CELLS = 10_000_000
-MOST_JOBS = 1024
-LONGEST_TIME_LIMIT = 10_000_000
 
 
 class Runner:
-    """Owns a store and some workers; use it in a `with` block so that none is left behind."""
+    """One command's store and workers; use it in a `with` block so that none is left behind."""
 
     def __init__(
         self,
         out: Path,
         jobs: int | None = None,
         time_limit: float = TIME_LIMIT,
+        memory_limit: float | None = None,
         scheduler: str | None = None,
     ) -> None:
-        if jobs is not None and not (1 <= jobs <= MOST_JOBS or jobs == -1):
-            raise MixboostError(f"Jobs must be from 1 to {MOST_JOBS}, or -1 for the default.")
-        if not 0 < time_limit <= LONGEST_TIME_LIMIT:
-            raise MixboostError(
-                f"The time limit must be above 0 and at most {LONGEST_TIME_LIMIT:,} s."
-            )
-        jobs = None if jobs == -1 else jobs
-        self.out, self.jobs, self.time_limit, self.scheduler = out, jobs, time_limit, scheduler
+        forget_installed_code()
+        self.team = Team(jobs, Limits(time_limit, memory_limit), scheduler)
+        self.identities = Identities(self.team)
         self.store = Store(out / "store", warn=say)
-        self.pool: Any = None
-        self.largest_table_bytes = 0
-        self.kinds: dict[str, Row] = {}
         self.checked: set[str] = set()
         self.announced: set[tuple[str, str]] = set()
-        self.broken: list[Row] = []
+        self.broken: list[Result] = []
         self.provenance: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, *_: object) -> None:
-        if self.pool:
-            self.pool.close()
+        self.team.close()
         if kind is KeyboardInterrupt:
-            kept = f" Finished cells are kept in {self.out}: run the same command to resume."
-            say("Stopped." + kept * self.store.folder.exists())
+            say("Stopped.")
+            if self.store.folder.exists():
+                say(f"{self.store.folder} has what is done: run the same command to resume.")
         elif self.broken:
             say(describe_broken(self.broken))
 
-    def run(self, *grids: Grid, strict: bool = False) -> list[pd.DataFrame]:
-        """Return each grid's long table, computing only what the store lacks.
+    def run(self, *grids: Grid, strict: bool = False) -> pd.DataFrame:
+        """Return the grids as one long table, computing only what the store lacks."""
+        return self.scores([series for grid in grids for series in self.plan(grid)], strict)
+
+    def plan(self, grid: Grid) -> list[Series]:
+        splits = len(grid.tasks) * len(grid.minority_rows) * len(grid.seeds)
+        pairs = len(grid.methods) * len(grid.classifiers)
+        if splits * grid.protocol.splitter.folds * pairs > MOST_CELLS:
+            raise MixboostError(f"That is more than the limit of {MOST_CELLS:,} cells in one grid.")
+        for task in grid.tasks:
+            self.team.largest_table_bytes = max(self.team.largest_table_bytes, task.X.nbytes)
+        self.identities.learn(grid)
+        plan = []
+        for task, k in product(grid.tasks, grid.minority_rows):
+            methods, classifiers = (
+                [self.identities.identified(spec, task, k) for spec in specs]
+                for specs in (grid.methods, grid.classifiers)
+            )
+            paired: list[tuple[Spec, Spec | None]] = []
+            for method in methods:
+                if self.identities.is_whole(method):
+                    paired.append((method, None))
+                else:
+                    paired += [(method, classifier) for classifier in classifiers]
+            plan += series_of(grid, task, k, paired)
+        return plan
+
+    def scores(self, plan: Sequence[Series], strict: bool = False) -> pd.DataFrame:
+        """Return a row per cell of the plan.
 
         A plug-in that fails its check is reported at once; if `strict`, that ends the run.
         """
-        plans = [self.plan(grid) for grid in grids]
-        tables = [cell_table(plan, grid.seeds) for plan, grid in zip(plans, grids, strict=True)]
-        stored = self.store.read()
-        units = missing_units(grids, plans, tables, stored)
-        for skip in dict.fromkeys((s.task.id, s.skipped) for p in plans for s in p if s.skipped):
+        by_key = {series.cell.key: series for series in plan if not series.skipped}
+        table, stored = cell_table(plan), self.store.read(by_key)
+        for skip in dict.fromkeys((each.task.id, each.skipped) for each in plan if each.skipped):
             if skip not in self.announced:
                 self.announced.add(skip)
                 say("Skipping cells of {}: {}.".format(*skip))
-        if units:
-            for problem in self.check(grids, plans, units):
+        found = table[table["skipped"] == ""].merge(stored[[*PLACE, "status"]], "left", PLACE)
+        missing = found.loc[found["status"].isna(), PLACE].drop_duplicates()
+        if len(missing):
+            pending = [by_key[key] for key in missing["key"].unique()]
+            require_libraries(pending)
+            for problem in preflight.problems(pending, self.checked, self.team):
                 if strict:
                     raise MixboostError(problem)
                 say(f"{problem}\nGoing on, as other cells may work. Ctrl-C stops the run.")
-            broken = self._fill(units, {s.cell.key: s for plan in plans for s in plan})
-            self.broken += broken
-            stored = pd.concat([self.store.read(), as_frame(broken)], ignore_index=True)
-            stored = stored.drop_duplicates(["key", "seed"])
-        return [self._join(table, stored) for table in tables]
+            broken = as_frame(pa.Table.from_pylist(self._fill(missing, by_key), SCHEMA))
+            stored = pd.concat([self.store.read(by_key), broken]).drop_duplicates(PLACE)
+        return self._join(table, stored)
 
-    def plan(self, grid: Grid) -> list[Series]:
-        count = len(grid.tasks) * len(grid.minority_rows) * len(grid.seeds)
-        if count * len(grid.methods) * len(grid.classifiers) > MOST_CELLS:
-            raise MixboostError(f"That is more than the limit of {MOST_CELLS:,} cells in one grid.")
-        self.largest_table_bytes = max(
-            [self.largest_table_bytes, *(t.X.nbytes for t in grid.tasks)]
-        )
-        self.inspect([spec for spec in (*grid.methods, *grid.classifiers) if not spec.builtin])
-        return list(series_of(grid, {s.fingerprint for s in grid.methods if self.is_whole(s)}))
-
-    def inspect(self, specs: Sequence[Spec]) -> None:
-        if unknown := [spec for spec in specs if spec.fingerprint not in self.kinds]:
-            kinds = preflight.inspect(unknown, self.compute)
-            self.kinds |= {s.fingerprint: kind for s, kind in zip(unknown, kinds, strict=True)}
-
-    def is_whole(self, method: Spec) -> bool:
-        return method.builtin.whole if method.builtin else self.kinds[method.fingerprint]["whole"]
-
-    def check(
-        self, grids: Sequence[Grid], plans: Sequence[list[Series]], units: list[Unit]
-    ) -> Iterator[str]:
-        """Check once each plug-in that has work to do, and yield what is wrong with it."""
-        needed = {cell.key for unit in units for cell in unit.cells}
-        for grid, plan in zip(grids, plans, strict=True):
-            pending = [s for s in plan if s.cell.key in needed]
-            for spec in (*grid.methods, *grid.classifiers):
-                trusted = spec.builtin and spec.label == spec.name
-                uses = [] if trusted else [series for series in pending if spec in series.cell]
-                if not uses or spec.fingerprint in self.checked:
-                    continue
-                self.checked.add(spec.fingerprint)
-                self.inspect([spec])
-                if not spec.builtin and (problem := preflight.check(spec, uses, self.compute)):
-                    yield problem
-
-    def compute(self, unit: Unit) -> dict[int, Row]:
-        """Compute one small unit without the store."""
-        limit = preflight.TIME_LIMIT if self.time_limit == TIME_LIMIT else self.time_limit
-        arrivals = self._arrivals([unit], limit)
-        return dict(arrival[1] for arrival in arrivals if arrival)
-
-    def workers(self) -> Any:
-        if self.pool is None:
-            if self.scheduler:
-                from mixboost.workers.cluster import ClusterPool  # Dask is an extra
-
-                self.pool = ClusterPool(self.scheduler)
-            else:
-                self.pool = LocalPool(self.jobs or default_jobs(self.largest_table_bytes))
-        return self.pool
-
-    def _arrivals(
-        self, units: list[Unit], time_limit: float
-    ) -> Iterator[tuple[Unit, Finished] | None]:
-        """Yield cells as they finish, and None in a lull. This thread stays free for Ctrl-C."""
-        events: queue.SimpleQueue = queue.SimpleQueue()
-        pool = self.workers()
-
-        def drive() -> None:
-            try:
-                pool.run(units, time_limit, lambda *arrival: events.put(arrival))
-                events.put(StopIteration())
-            except Exception as error:
-                events.put(error)
-
-        threading.Thread(target=drive, daemon=True).start()
-        while True:
-            try:
-                event = events.get(timeout=STORE_EVERY_SECONDS / 4)
-            except queue.Empty:
-                event = None
-            if isinstance(event, StopIteration):
-                return
-            if isinstance(event, Exception):
-                raise event
-            yield event
-
-    def _fill(self, units: list[Unit], series: dict[int, Series]) -> list[Row]:
-        """Compute and store the units, and return the cells that broke."""
-        cost = {key: rough_seconds(each.task, each.cell) for key, each in series.items()}
-        costs = [cost[cell.key] for unit in units for cell in unit.cells]
-        jobs = min(self.workers().jobs, len(units))
+    def _fill(self, missing: pd.DataFrame, by_key: dict[int, Series]) -> list[dict[str, object]]:
+        """Compute and store the missing cells, and return the rows of those that broke."""
+        units = units_of(missing, by_key)
+        cost = {key: by_key[key].rough_seconds for key in missing["key"].unique()}
+        work = missing["key"].map(cost).sum()
+        jobs = min(self.team.pool.jobs, len(units))
         say(
-            f"Computing {counted(len(costs), 'cell')} on {counted(jobs, 'worker')}: "
-            f"roughly {duration(5 + sum(costs) / jobs)}."
+            f"Computing {counted(len(missing), 'cell')} on {counted(jobs, 'worker')}: "
+            f"roughly {duration(5 + work / jobs)}."
         )
-        origin = {"provenance": json.dumps(provenance())}
-        waiting: list[Row] = []
-        broken, done, work_done, stored_at = [], 0, 0.0, time.monotonic()
+        origin = json.dumps(provenance())
+        waiting, broken = [], []
+        done, work_done, stored_at = 0, 0.0, time.monotonic()
         try:
-            with progress_bar(len(costs), sum(costs)) as update:
-                for arrival in self._arrivals(units, self.time_limit):
+            with progress_bar(len(missing), work) as update:
+                for arrival in self.team.arrivals(units, self.team.limits):
                     if arrival:
-                        unit, (key, row) = arrival
-                        row = origin | row | series[key].labels | {"key": key, "seed": unit.seed}
-                        waiting.append(row)
-                        broken += [row] * (row["status"] in BROKEN)
+                        unit, (key, outcome) = arrival
+                        result = Result(by_key[key], unit.seed, unit.fold, outcome)
+                        waiting.append(result.row() | {"key": key, "provenance": origin})
+                        if outcome.status in BROKEN:
+                            self.broken.append(result)
+                            broken.append(waiting[-1])
                         done, work_done = done + 1, work_done + cost[key]
                     if time.monotonic() - stored_at > STORE_EVERY_SECONDS:
                         self.store.append(waiting)
-                        self.store.tidy()
                         waiting, stored_at = [], time.monotonic()
+                        self.store.tidy()
                         update(done, work_done)
         finally:
             self.store.append(waiting)
         return broken
 
     def _join(self, table: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
-        scores = table.merge(stored, on=["key", "seed"], how="left")
+        scores = table.merge(stored, on=PLACE, how="left")
         self.provenance.update(scores["provenance"].dropna().unique())
         skipped = scores["skipped"] != ""
-        scores["status"] = scores["status"].mask(skipped, "skipped").astype("str")
+        scores["status"] = scores["status"].mask(skipped, SKIPPED).astype("str")
         scores["reason"] = scores["reason"].mask(skipped, scores["skipped"]).fillna("")
-        return scores[CELL + OUTCOME].astype({"rows_added": "Int64"})
+        return score_table(scores)
 
 
-def cell_table(plan: list[Series], seeds: range) -> pd.DataFrame:
-    rows = [each.labels | {"key": each.cell.key, "skipped": each.skipped} for each in plan]
-    columns = [name for name in [*CELL, "key", "skipped"] if name != "seed"]
-    table = pd.DataFrame(rows, columns=columns).astype({"key": "int64"})
-    return table.merge(pd.DataFrame({"seed": seeds}), how="cross")
+def score_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """Give scores the columns and types that users get."""
+    whole_numbers = dict.fromkeys(["rows_added", *COUNTS], "Int64")
+    return scores.reindex(columns=CELL + OUTCOME).astype(whole_numbers)
 
 
-def as_frame(rows: list[Row]) -> pd.DataFrame:
-    columns = ["key", "seed", *OUTCOME, "provenance"]
-    return pa.Table.from_pylist(rows, SCHEMA).select(columns).to_pandas()
+def cell_table(plan: Sequence[Series]) -> pd.DataFrame:
+    """Return a row for each seed and fold of each series."""
+    rows = [(*each.labels.values(), each.cell.key, each.skipped) for each in plan]
+    table = pd.DataFrame(rows, columns=[*SERIES, "key", "skipped"]).astype({"key": "int64"})
+    splits = [list(product(each.seeds, range(each.protocol.splitter.folds))) for each in plan]
+    table = table.loc[table.index.repeat(list(map(len, splits)))]
+    table[["seed", "fold"]] = np.array([each for of in splits for each in of], int).reshape(-1, 2)
+    return table.drop_duplicates([*CELL, "key"], ignore_index=True)
 
 
-def missing_units(
-    grids: Sequence[Grid],
-    plans: Sequence[list[Series]],
-    tables: Sequence[pd.DataFrame],
-    stored: pd.DataFrame,
-) -> list[Unit]:
-    """Group what is missing by split, the largest tasks first so that no core ends up waiting."""
-    cells: dict[tuple, dict] = defaultdict(dict)
-    for grid, plan, table in zip(grids, plans, tables, strict=True):
-        by_key = {series.cell.key: series for series in plan}
-        wanted = table.loc[table["skipped"] == "", ["key", "seed"]]
-        found = wanted.merge(stored[["key", "seed", "status"]], how="left", on=["key", "seed"])
-        for key, seed, _ in found[found["status"].isna()].itertuples(index=False):
-            series = by_key[key]
-            cells[series.task, series.k, seed, grid.protocol][key] = series.cell
+def units_of(missing: pd.DataFrame, by_key: dict[int, Series]) -> list[Unit]:
+    """Group cells by split, the largest tasks first so that no core ends up waiting."""
+    cells: dict[tuple, list[Cell]] = defaultdict(list)
+    for key, seed, fold in missing.itertuples(index=False):
+        series = by_key[key]
+        cells[series.task, series.k, series.protocol, seed, fold].append(series.cell)
     units = [
-        Unit(task, k, seed, protocol, list(of_split.values()))
-        for (task, k, seed, protocol), of_split in cells.items()
+        Unit(task, k, protocol, of_split, seed, fold)
+        for (task, k, protocol, seed, fold), of_split in cells.items()
     ]
     return sorted(units, key=lambda unit: -unit.task.X.size)
+
+
+def require_libraries(pending: Sequence[Series]) -> None:
+    for spec in {spec for series in pending for spec in series.cell.specs}:
+        if spec.builtin and spec.builtin.warm_up and not find_spec(spec.builtin.warm_up):
+            raise MixboostError(
+                f"{spec.label} needs {spec.builtin.warm_up}, which is not installed: it has no "
+                "build for some machines, such as Intel Macs. Name the others with --classifier."
+            )

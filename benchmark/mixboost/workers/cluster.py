@@ -11,12 +11,11 @@ from dataclasses import replace
 
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
-from mixboost.plugins.code import version_of
-from mixboost.plugins.provenance import installation
 from mixboost.progress import say
+from mixboost.scores import FAILED
 from mixboost.workers.pool import Emit
 from mixboost.workers.supervisor import Supervisor
-from mixboost.workers.unit import Finished, Unit, unscored
+from mixboost.workers.unit import Finished, Limits, Outcome, Unit
 
 try:
     import distributed
@@ -36,7 +35,8 @@ ended: set[str] = set()
 class ClusterPool:
     """Each Dask thread drives a supervised process, exactly as a local thread does."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, software: dict[str, str]) -> None:
+        self.software = software
         try:
             self.client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -46,7 +46,7 @@ class ClusterPool:
         if not self.client.nthreads():
             say(f"The scheduler at {address} has no worker yet. Waiting for one.")
 
-    def run(self, units: Sequence[Unit], time_limit: float, emit: Emit) -> None:
+    def run(self, units: Sequence[Unit], limits: Limits, emit: Emit) -> None:
         # A table is sent once. As a task, not scattered, it outlives the worker that held it.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -59,8 +59,8 @@ class ClusterPool:
                 run_unit,
                 tables[unit.task],
                 pickle.dumps(replace(unit, task=None)),  # type: ignore[arg-type]
-                time_limit,
-                installation(),
+                limits,
+                self.software,
                 self.session,
                 pure=False,
                 priority=-position,
@@ -70,16 +70,16 @@ class ClusterPool:
         for future in distributed.as_completed(list(futures), loop=self.client.loop):
             unit = futures.pop(future)
             try:
-                rows = future.result()
+                cells = future.result()
             except distributed.KilledWorker:
-                row = unscored("failed", "several Dask workers died while on this split")
-                rows = [Finished(cell.key, row) for cell in unit.cells]
+                lost = Outcome(FAILED, "several Dask workers died while on this split")
+                cells = [Finished(cell.key, lost) for cell in unit.cells]
             except (CancelledError, OSError) as error:
                 raise MixboostError(
                     f"The Dask cluster is lost ({type(error).__name__}). The cells stored so far "
                     "are safe: run the same command to resume."
                 ) from None
-            for finished in rows:
+            for finished in cells:
                 emit(unit, finished)
 
     def close(self) -> None:
@@ -94,33 +94,20 @@ def held(task: Task) -> Task:
 
 
 def run_unit(
-    task: Task, pickled_unit: bytes, time_limit: float, expected: dict[str, str], session: str
+    task: Task, pickled_unit: bytes, limits: Limits, software: dict[str, str], session: str
 ) -> list[Finished]:
     unit = replace(pickle.loads(pickled_unit), task=task)
-    specs = [spec for cell in unit.cells for spec in (cell.method, cell.classifier) if spec]
-    libraries = {top: version for spec in specs for top, version in spec.code.libraries.items()}
-    present, expected = (
-        installation() | {top: version_of(top) for top in libraries},
-        expected | libraries,
-    )
-    if differences := present.items() - expected.items():
-        found = ", ".join(
-            f"{name} {value or 'absent'} (here {expected[name]})" for name, value in differences
-        )
-        raise MixboostError(
-            f"A Dask worker has other software than this machine: {found}. Install the same "
-            "versions everywhere, or its scores would be stored under the wrong key."
-        )
     if session in ended:
         return []
-    supervisor = supervisors[session].setdefault(threading.get_ident(), Supervisor())
+    jobs = distributed.get_worker().state.nthreads
+    supervisor = supervisors[session].setdefault(threading.get_ident(), Supervisor(jobs, software))
     if supervisor in idle_timers:
         idle_timers.pop(supervisor).cancel()
-    rows = list(supervisor.run(unit, time_limit))
+    cells = list(supervisor.run(unit, limits))
     timer = idle_timers[supervisor] = threading.Timer(IDLE_SECONDS, supervisor.stop)
     timer.daemon = True
     timer.start()
-    return rows
+    return cells
 
 
 def end_session(session: str) -> None:

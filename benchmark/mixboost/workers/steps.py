@@ -2,116 +2,162 @@
 
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from mixboost.experiment.cells import Evaluation
+from mixboost.experiment.cells import Evaluation, TrainingSet
 from mixboost.experiment.contract import ContractError, Plugin, Skip
+from mixboost.experiment.probe import Probed, probe
+from mixboost.experiment.small_tasks import probe_k, probe_tasks, trimmed
 from mixboost.plugins.importer import Importer
-from mixboost.plugins.specs import Spec
-from mixboost.workers.unit import Cell, Finished, Row, Starting, Unit, unscored
+from mixboost.plugins.spec import ProbedOn, Spec
+from mixboost.scores import ADDED_NOTHING, FAILED, OK, SKIPPED
+from mixboost.wording import plain, plain_lines
+from mixboost.workers.unit import Cell, Finished, Outcome, Placement, Purpose, Starting, Unit
 
-HARNESS = str(Path(__file__).parent)
+HARNESS = tuple(
+    str(Path(__file__).parents[1] / folder) for folder in ("experiment", "plugins", "workers")
+)
+SHARE_OF_TIME_PROBING = 0.05
+
+
+class Resampled(NamedTuple):
+    training: TrainingSet
+    seconds: float
+    cells: int  # that share it
 
 
 class Steps:
     """Computes units; with `catch=False` an exception reaches the caller, for a debugger."""
 
-    def __init__(self, *, catch: bool = True) -> None:
-        self.importer = Importer()
+    def __init__(self, send: Callable[[Starting | Finished], None], *, catch: bool = True) -> None:
+        self.send = send
         self.caught = (Exception, SystemExit) if catch else (Skip,)
+        self.importer = Importer()
+        self.plugins: dict[str, Plugin] = {}
+        self.next_probe: dict[str, float] = {}
 
-    def run(self, unit: Unit) -> Iterator[Starting | Finished]:
-        evaluation = Evaluation(unit.task, unit.k, unit.seed, unit.protocol)
-        for _, group in groupby(unit.cells, key=lambda cell: cell.method.fingerprint):
+    def run(self, unit: Unit) -> None:
+        evaluation = Evaluation(unit.task, unit.k, unit.seed, unit.fold, unit.protocol)
+        for _, group in groupby(unit.cells, key=lambda cell: (cell.method.handle, cell.purpose)):
             cells = list(group)
-            spec, keys = cells[0].method, [cell.key for cell in cells]
-            yield Starting(spec.label, keys, loading=True)
-            method = self.attempt(partial(self.load, spec))
-            if not isinstance(method, Plugin):
-                yield from (Finished(key, method) for key in keys)
-            elif unit.purpose == "inspect":
-                kind = {"whole": method.is_whole_classifier, "sampler": method.is_sampler}
-                yield from (Finished(key, {"status": "ok"} | kind) for key in keys)
-            else:
-                yield from self.run_method(evaluation, method, cells, unit.purpose)
-
-    def run_method(
-        self, evaluation: Evaluation, method: Plugin, cells: list[Cell], purpose: str
-    ) -> Iterator[Starting | Finished]:
-        spec, shared, shared_seconds = cells[0].method, None, 0.0
-        if method.is_sampler and method.classifier_parameter is None:
-            yield Starting(spec.label, [cell.key for cell in cells])
-            began = time.perf_counter()
-            shared = self.attempt(partial(evaluation.resample, method))
-            shared_seconds = (time.perf_counter() - began) / len(cells)
-
-        def compute(classifier: Plugin | None) -> Row:
-            if not method.is_sampler:
-                if purpose == "show":
-                    return {"status": "ok"}
-                return {"status": "ok"} | evaluation.score_model(method, classifier)
-            training = shared or evaluation.resample(method, classifier)
-            if purpose == "show":
-                original = evaluation.original[:2]
-                return {"status": "ok", "X": training.X, "y": training.y, "original": original}
-            assert classifier is not None
-            row = evaluation.score(training, classifier)
-            idle = row.pop("unchanged") and spec.name != "none"
-            return {"status": "added-nothing" if idle else "ok"} | row
-
-        for cell in cells:
-            if isinstance(shared, dict):
-                yield Finished(cell.key, shared)
+            try:
+                shared = self.resample_for_all(evaluation, cells)
+            except self.caught as error:
+                for cell in cells:
+                    self.send(Finished(cell.key, failure(error)))
                 continue
-            classifier, culprit = None, spec.label
-            if cell.classifier:
-                yield Starting(cell.classifier.label, [cell.key], loading=True)
-                classifier = self.attempt(partial(self.load, cell.classifier))
-                if isinstance(classifier, dict):
-                    yield Finished(cell.key, classifier)
-                    continue
-                culprit = f"{spec.label} with {cell.classifier.label}"
-            yield Starting(culprit, [cell.key])
-            began = time.perf_counter()
-            row = self.attempt(partial(compute, classifier))
-            yield Finished(
-                cell.key, row | {"seconds": time.perf_counter() - began + shared_seconds}
-            )
+            for cell in cells:
+                try:
+                    outcome = self.compute(unit, evaluation, cell, shared)
+                    self.confirm(unit, cell)
+                except self.caught as error:
+                    outcome = failure(error)
+                self.send(Finished(cell.key, outcome))
 
-    def load(self, spec: Spec) -> Plugin:
-        plugin = self.importer.load(spec)
-        # Settle now what kind it is, so that wrong parameters fail here.
-        _ = plugin.classifier_parameter, plugin.example
-        if spec.module == "mixboost.classifiers.mlp":
-            # Importing TensorFlow takes seconds that are no part of any cell's time limit.
-            import mixboost.classifiers.mlp_training  # noqa: F401
-        return plugin
+    def resample_for_all(self, evaluation: Evaluation, cells: list[Cell]) -> Resampled | None:
+        """Run a sampler once for all its classifiers, unless it asks for the classifier."""
+        spec, keys = cells[0].method, [cell.key for cell in cells]
+        method = self.load(spec, keys)
+        if cells[0].purpose is not Purpose.SCORE:
+            return None
+        if not method.is_sampler or method.classifier_parameter:
+            return None
+        self.send(Starting(spec.label, keys))
+        began = time.perf_counter()
+        return Resampled(evaluation.resample(method), time.perf_counter() - began, len(cells))
 
-    def attempt(self, step: Callable[[], Any]) -> Any:
-        """Return the step's result, or the row that says why there is none."""
-        try:
-            result = step()
-            self.importer.refuse_strays()
-            return result
-        except self.caught as error:
-            if isinstance(error, Skip):
-                return unscored("skipped", str(error))
-            if isinstance(error, ContractError):
-                return unscored("failed", str(error))
-            return unscored("failed", f"{type(error).__name__}: {error}") | {
-                "traceback": own_traceback(error)
-            }
+    def compute(
+        self, unit: Unit, evaluation: Evaluation, cell: Cell, shared: Resampled | None
+    ) -> Outcome:
+        method = self.load(cell.method, [cell.key])
+        classifier = self.load(cell.classifier, [cell.key]) if cell.classifier else None
+        self.send(Starting(" with ".join(spec.label for spec in cell.specs), [cell.key]))
+        if cell.purpose is Purpose.INSPECT:
+            return Outcome(whole=method.is_whole)
+        if cell.purpose is Purpose.PROBE:
+            probed = self.probe(unit, cell.method)
+            return Outcome(ADDED_NOTHING if probed.idle else OK, digest=probed.digest)
+        if cell.purpose is Purpose.SHOW:
+            return shown(evaluation, method, classifier)
+        if method.is_sampler and classifier:
+            return resampled_score(evaluation, method, classifier, shared)
+        began = time.perf_counter()
+        scores = evaluation.score_whole(method, classifier)
+        return Outcome(columns=scores | {"rows_added": 0, "seconds": time.perf_counter() - began})
+
+    def load(self, spec: Spec, keys: list[int]) -> Plugin:
+        if spec.handle not in self.plugins:
+            self.send(Starting(spec.label, keys, loading=True))
+            plugin = self.importer.load(spec)
+            _ = plugin.is_whole  # builds one, so that wrong parameters fail here
+            self.plugins[spec.handle] = plugin
+        return self.plugins[spec.handle]
+
+    def probe(self, unit: Unit, spec: Spec) -> Probed:
+        plugin = self.plugins[spec.handle]
+        if spec.behaviour.probed_on is ProbedOn.ITS_TASK:
+            return probe(plugin, [trimmed(unit.task, unit.k)], unit.k)
+        return probe(plugin, probe_tasks(), probe_k(unit.k))
+
+    def confirm(self, unit: Unit, cell: Cell) -> None:
+        """Make sure, in each process and now and again, that a plug-in is what its key says."""
+        for spec in cell.specs:
+            began = time.monotonic()
+            has_digest = spec.behaviour.digest and spec.behaviour.probed_on is not ProbedOn.NOTHING
+            if not has_digest or began < self.next_probe.get(spec.identity, began):
+                continue
+            self.send(Starting(spec.label, [cell.key], loading=True))
+            if self.probe(unit, spec).digest != spec.behaviour.digest:
+                raise ContractError(
+                    f"{spec.label} no longer does what it did when the command began. It keeps "
+                    "state between calls, or something that it reads has changed or differs on "
+                    "this worker."
+                )
+            pause = (time.monotonic() - began) / SHARE_OF_TIME_PROBING
+            self.next_probe[spec.identity] = began + pause
 
 
-def own_traceback(error: BaseException) -> str:
-    """Format a traceback without the harness's frames."""
+def resampled_score(
+    evaluation: Evaluation, method: Plugin, classifier: Plugin, shared: Resampled | None
+) -> Outcome:
+    began = time.perf_counter()
+    training, sampler_seconds, cells = shared or Resampled(
+        evaluation.resample(method, classifier), time.perf_counter() - began, cells=1
+    )
+    began = time.perf_counter()
+    columns = evaluation.score(training, classifier) | {
+        "rows_added": len(training.y) - len(evaluation.original.y),
+        "seconds": time.perf_counter() - began + sampler_seconds / cells,
+        "sampler_seconds": sampler_seconds,
+    }
+    is_baseline = method.builtin and method.name == "none"
+    idle = training.digest == evaluation.original.digest and not is_baseline
+    return Outcome(ADDED_NOTHING if idle else OK, columns=columns, digest=training.digest)
+
+
+def shown(evaluation: Evaluation, method: Plugin, classifier: Plugin | None) -> Outcome:
+    if not method.is_sampler:
+        return Outcome()
+    training = evaluation.resample(method, classifier if method.classifier_parameter else None)
+    original = evaluation.original
+    return Outcome(placement=Placement((original.X, original.y), (training.X, training.y)))
+
+
+def failure(error: BaseException) -> Outcome:
+    message = plain_lines(str(error))
+    if isinstance(error, Skip):
+        return Outcome(SKIPPED, plain(message))
+    if isinstance(error, ContractError):
+        return Outcome(FAILED, message)
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((HARNESS, "<frozen")) and "importlib" not in frame.filename
+        if not frame.filename.startswith((*HARNESS, "<frozen"))
+        and "importlib" not in frame.filename
     ]
-    return "".join(traceback.format_list(frames))
+    return Outcome(
+        FAILED, f"{type(error).__name__}: {message}", "".join(traceback.format_list(frames))
+    )

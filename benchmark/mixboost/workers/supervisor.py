@@ -1,135 +1,129 @@
-"""Run units in a worker process, and pin its crashes and hangs on the cells that caused them."""
+"""Run units in a worker, and pin its crashes and hangs on the cells that caused them."""
 
-import contextlib
-import os
-import pickle
-import queue
-import signal
-import subprocess
-import sys
 import threading
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from mixboost.workers.environment import ENVIRONMENT
-from mixboost.workers.unit import Finished, Starting, Unit, unscored
+from mixboost.errors import MixboostError
+from mixboost.scores import FAILED, TIMED_OUT
+from mixboost.workers import memory
+from mixboost.workers.process import Worker
+from mixboost.workers.unit import (
+    Cell,
+    Ended,
+    Finished,
+    Limits,
+    Opening,
+    Outcome,
+    Refused,
+    Starting,
+    Unit,
+)
 
 LOADING_SECONDS = 300
 STRIKES = 2
 
 
-class Process:
-    """One worker, with its answers on a queue that ends in None."""
-
-    def __init__(self) -> None:
-        self.child: Any = subprocess.Popen(
-            [sys.executable, "-P", "-m", "mixboost.workers.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            # A plug-in's own joblib processes could not import it, and the cores are taken anyway.
-            env=os.environ | ENVIRONMENT | {"JOBLIB_MULTIPROCESSING": "0"},
-            process_group=0,  # Ctrl-C goes to the parent, which stops the workers
-        )
-        self.answers: queue.SimpleQueue[Starting | Finished | None] = queue.SimpleQueue()
-        self.last_lines: deque[bytes] = deque(maxlen=1)
-        for reader in (self._read_answers, self._read_noise):
-            threading.Thread(target=reader, daemon=True).start()
-
-    def _read_answers(self) -> None:
-        with self.child.stdout as pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                self.answers.put(pickle.load(pipe))
-        self.answers.put(None)
-
-    def _read_noise(self) -> None:
-        with self.child.stderr as pipe:
-            self.last_lines.extend(pipe)
-
-    def send(self, unit: Unit, time_limit: float) -> None:
-        with contextlib.suppress(OSError, ValueError):  # a dead worker shows among the answers
-            # Pickled twice, so that the worker's listening thread imports nothing.
-            pickle.dump(pickle.dumps((unit, time_limit)), self.child.stdin)
-            self.child.stdin.flush()
-
-    def kill(self) -> str:
-        """End the worker with all it started, and say how it ended."""
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.child.pid, signal.SIGKILL)
-        code = self.child.wait()
-        with contextlib.suppress(OSError):
-            self.child.stdin.close()
-        return f"exit code {code}" if code >= 0 else f"signal: {signal.strsignal(-code)}"
-
-
 class Supervisor:
-    """Keeps one worker alive until `close`."""
+    """Keeps one worker alive until `close`. `software` is what the keys were made with."""
 
-    def __init__(self) -> None:
-        self.process: Process | None = None
+    def __init__(self, jobs: int, software: dict[str, str]) -> None:
+        self.jobs, self.software = jobs, software
+        self.worker: Worker | None = None
         self.closed = False
         self.lock = threading.Lock()
         self.strikes: Counter[tuple] = Counter()
+        self.largest_table_bytes = 0
 
-    def start(self) -> Process | None:
+    def start(self) -> Worker | None:
         with self.lock:
-            if self.process is None and not self.closed:
-                self.process = Process()
-            return self.process
+            if self.worker is None and not self.closed:
+                self.worker = Worker()
+            return self.worker
 
-    def stop(self) -> str:
+    def stop(self) -> None:
         with self.lock:
-            process, self.process = self.process, None
-        return process.kill() if process else ""
+            worker, self.worker = self.worker, None
+        if worker:
+            worker.kill()
 
     def close(self) -> None:
         self.closed = True
         self.stop()
 
-    def run(self, unit: Unit, time_limit: float) -> Iterator[Finished]:
-        """Yield a row for every cell of the unit, whatever becomes of the worker."""
-        left = {cell.key: cell for cell in unit.cells}
+    def run(self, unit: Unit, limits: Limits) -> Iterator[Finished]:
+        """Yield an outcome for every cell of the unit, whatever becomes of the worker."""
+        left: dict[int, Cell] = {}
+        for cell in unit.cells:
+            if self.strikes[offence(unit, cell)] < STRIKES:
+                left[cell.key] = cell
+            else:
+                reason = f"not tried: it stopped its worker on this dataset's last {STRIKES} seeds"
+                yield Finished(cell.key, Outcome(FAILED, reason))
+
         retried: set[int] = set()
-
-        def record(key: int) -> tuple:
-            cell = left[key]
-            classifier = cell.classifier and cell.classifier.fingerprint
-            return unit.task.digest, unit.k, unit.purpose, cell.method.fingerprint, classifier
-
-        for key in [key for key in left if self.strikes[record(key)] >= STRIKES]:
-            reason = f"not tried: it stopped its worker on this dataset's last {STRIKES} seeds"
-            yield Finished(left.pop(key).key, unscored("failed", reason))
-
-        while left and (process := self.start()):
-            process.send(replace(unit, cells=list(left.values())), max(time_limit, LOADING_SECONDS))
+        while left and (worker := self.start()):
+            worker.send(replace(unit, cells=list(left.values())), self._opening(unit, limits))
             step = Starting("making the split", list(left), loading=True)
-            try:
-                while left:
-                    limit = max(time_limit, LOADING_SECONDS) if step.loading else time_limit
-                    answer = process.answers.get(timeout=limit)
-                    if answer is None:
-                        break
-                    if isinstance(answer, Starting):
-                        step = answer
-                        continue
-                    self.strikes.pop(record(answer.key), None)
-                    del left[answer.key]
+            while left:
+                seconds = max(limits.seconds, LOADING_SECONDS) if step.loading else limits.seconds
+                answer = worker.answer(seconds)
+                if isinstance(answer, Starting):
+                    step = answer
+                elif isinstance(answer, Finished):
+                    self.strikes.pop(offence(unit, left.pop(answer.key)), None)
                     yield answer
                 else:
-                    return
-                last_words = b"".join(process.last_lines).decode(errors="replace").strip()[-200:]
-                row = unscored("failed", f"{step.culprit} ended its worker ({self.stop()})")
-                row["traceback"] = last_words and f"Its last output: {last_words}\n"
-                # The first death may be another's doing, such as the system's when memory is short.
-                lost = [key for key in step.keys if key in retried]
-                retried.update(step.keys)
-            except queue.Empty:
-                self.stop()
-                reason = f"{step.culprit} ran past the limit of {limit:g} s (--time-limit)"
-                row, lost = unscored("timed-out", reason), step.keys
-            for key in lost:
-                if key in left and not self.closed:
-                    self.strikes[record(key)] += 1
-                    yield Finished(left.pop(key).key, row)
+                    break
+            else:
+                return
+            self.stop()
+            outcome = blame(step, answer, seconds, worker)
+            # A first crash may be another's doing, such as the system's when memory is short.
+            may_retry = isinstance(answer, Ended) and not answer.out_of_memory
+            for key in step.keys:
+                if key in left and not self.closed and (key in retried or not may_retry):
+                    self.strikes[offence(unit, left.pop(key))] += 1
+                    yield Finished(key, outcome)
+            retried.update(step.keys)
+
+    def _opening(self, unit: Unit, limits: Limits) -> Opening:
+        specs = [spec for cell in unit.cells for spec in cell.specs]
+        software = dict(self.software)
+        for spec in specs:
+            software |= spec.code.libraries
+        warm_ups = {spec.builtin.warm_up for spec in specs if spec.builtin and spec.builtin.warm_up}
+        self.largest_table_bytes = max(self.largest_table_bytes, unit.task.X.nbytes)
+        if limits.gigabytes:
+            return Opening(software, warm_ups, limits.gigabytes * 1e9)
+        return Opening(
+            software, warm_ups, memory.default_limit(self.jobs, self.largest_table_bytes)
+        )
+
+
+def offence(unit: Unit, cell: Cell) -> tuple:
+    return unit.task.digest, unit.k, cell.purpose, *(spec.handle for spec in cell.specs)
+
+
+def blame(
+    step: Starting, answer: Ended | Refused | None, seconds: float, worker: Worker
+) -> Outcome:
+    if isinstance(answer, Refused):
+        raise MixboostError(
+            f"A worker has other software than this command: {answer.differences}. Its scores "
+            "would be stored under the wrong key. Install the same versions everywhere, and "
+            "change none during a run."
+        )
+    if answer is None:
+        reason = f"{step.culprit} ran past the limit of {seconds:g} s (--time-limit)"
+        return Outcome(TIMED_OUT, reason, stopped_worker=True)
+    if answer.out_of_memory:
+        return Outcome(FAILED, f"{step.culprit} {answer.how}", stopped_worker=True)
+    last_output = worker.last_output()
+    return Outcome(
+        FAILED,
+        f"{step.culprit} ended its worker ({answer.how})",
+        f"Its last output: {last_output}\n" if last_output else "",
+        stopped_worker=True,
+    )

@@ -1,19 +1,40 @@
-"""The unit of work, and the messages a worker sends about it."""
+"""The unit of work, and the messages between a worker and its supervisor."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
 
 from mixboost.data.task import Task
-from mixboost.experiment.protocol import MinorityRows, Protocol
-from mixboost.plugins.specs import Spec
+from mixboost.experiment.protocol import Protocol
+from mixboost.plugins.spec import Spec
+from mixboost.scores import OK, MinorityRows
 
-Row = dict[str, Any]
+
+class Purpose(Enum):
+    SCORE = auto()
+    INSPECT = auto()  # load the method, and say what kind it is
+    PROBE = auto()  # digest what it does
+    SHOW = auto()  # return its training set
 
 
 class Cell(NamedTuple):
     key: int
     method: Spec
-    classifier: Spec | None
+    classifier: Spec | None = None
+    purpose: Purpose = Purpose.SCORE
+
+    @property
+    def specs(self) -> list[Spec]:
+        return [self.method, self.classifier] if self.classifier else [self.method]
+
+    @property
+    def plugins(self) -> tuple[str, ...]:
+        """The only code besides ours that its process may ever have run."""
+        return tuple(spec.handle for spec in self.specs if not spec.builtin)
 
 
 @dataclass(frozen=True)
@@ -22,10 +43,54 @@ class Unit:
 
     task: Task
     k: MinorityRows
-    seed: int
     protocol: Protocol
     cells: list[Cell]
-    purpose: str = "score"  # or "inspect" for each method's kind, or "show" for its rows
+    seed: int = 0
+    fold: int = 0
+
+
+def separated(units: Iterable[Unit]) -> list[Unit]:
+    """Cut units so that no plug-in shares a process, and put those that may share one in a row."""
+    parts = defaultdict(list)
+    for unit in units:
+        cells = defaultdict(list)
+        for cell in unit.cells:
+            cells[cell.plugins].append(cell)
+        for plugins, of_these in cells.items():
+            parts[plugins].append(replace(unit, cells=of_these))
+    return [part for of_these in parts.values() for part in of_these]
+
+
+class Placement(NamedTuple):
+    original: tuple[np.ndarray, np.ndarray]
+    resampled: tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a cell. Its purpose decides which of the later fields are filled."""
+
+    status: str = OK
+    reason: str = ""
+    traceback: str = ""
+    stopped_worker: bool = False
+    columns: Mapping[str, float] = field(default_factory=dict)  # of its score row
+    digest: str = ""  # of its training set, or of its probe
+    whole: bool = False
+    placement: Placement | None = None
+
+
+class Limits(NamedTuple):
+    seconds: float  # for one step
+    gigabytes: float | None = None  # for one worker; by default, its share of the machine
+
+
+class Opening(NamedTuple):
+    """Asks a worker for a fresh process."""
+
+    software: dict[str, str]
+    warm_ups: set[str]
+    most_bytes: float
 
 
 class Starting(NamedTuple):
@@ -38,8 +103,17 @@ class Starting(NamedTuple):
 
 class Finished(NamedTuple):
     key: int
-    row: Row
+    outcome: Outcome
 
 
-def unscored(status: str, reason: str) -> Row:
-    return {"status": status, "reason": reason}
+class Ended(NamedTuple):
+    """The process is gone."""
+
+    how: str
+    out_of_memory: bool = False
+
+
+class Refused(NamedTuple):
+    """The worker's software is not the command's."""
+
+    differences: str

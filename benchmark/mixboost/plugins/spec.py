@@ -1,0 +1,54 @@
+"""A method or classifier, described so that a worker can load it and a key can name it."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from mixboost.methods.builtin import Builtin
+from mixboost.plugins.code import Code
+
+
+class ProbedOn(Enum):
+    NOTHING = auto()
+    FIXED_TASKS = auto()
+    ITS_TASK = auto()
+
+
+class Behaviour(NamedTuple):
+    """The digest of a plug-in's output, and what a worker runs it on to get the same."""
+
+    digest: str = ""
+    probed_on: ProbedOn = ProbedOn.NOTHING
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    label: str  # what tables show, and nothing else
+    name: str  # without path or parameters: a classifier's seed derives from it
+    entry_point: str  # the same wherever the files lie; for an object, a digest of its state
+    code: Code
+    module: str = ""
+    attribute: str = ""
+    params: Mapping[str, object] = field(default_factory=dict)
+    pickled: bytes = b""
+    builtin: Builtin | None = None
+    builtin_id: str = ""  # with any parameters that were changed: its name in the reference
+    behaviour: Behaviour = field(default_factory=Behaviour)
+
+    @cached_property
+    def handle(self) -> str:
+        """Tells specs apart within one command, also equal files in two folders."""
+        return f"{self.module} {self._description}"
+
+    @cached_property
+    def identity(self) -> str:
+        """Everything about it that can change a score."""
+        return f"{self._description} {self.behaviour.digest}"
+
+    @cached_property
+    def _description(self) -> str:
+        parts = self.name, self.entry_point, sorted(self.params.items()), self.code.fingerprint
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()

@@ -1,0 +1,101 @@
+"""What the user set prevails over what the harness offers."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from imblearn.combine import SMOTEENN, SMOTETomek
+from imblearn.over_sampling import SMOTE
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
+
+from mixboost.data.catalogue import load_tasks
+from mixboost.experiment.cells import Evaluation
+from mixboost.experiment.contract import Plugin
+from mixboost.experiment.protocol import DEFAULT_PROTOCOL
+from mixboost.methods.controls import ClassWeights
+
+N = 254  # pima's training rows at k = 4
+
+
+@pytest.fixture(scope="module")
+def evaluation():
+    return Evaluation(load_tasks(["pima"])[0], 4, 0, 0, DEFAULT_PROTOCOL)
+
+
+def copies(X, y, n_samples=50):
+    rows = np.resize(np.flatnonzero(y), n_samples)
+    return np.vstack([X, X[rows]]), np.append(y, y[rows])
+
+
+class Copies(BaseEstimator):
+    def __init__(self, n_samples=50):
+        self.n_samples = n_samples
+
+    def fit_resample(self, X, y):
+        return copies(X, y, self.n_samples + getattr(self, "more", 0))
+
+
+class AtCall:
+    def fit_resample(self, X, y, n_samples=50):
+        return copies(X, y, n_samples)
+
+
+def with_more():
+    sampler = Copies()
+    sampler.more = 7
+    return sampler
+
+
+@pytest.mark.parametrize(
+    ("target", "params", "added"),
+    [
+        (Copies, {}, N),
+        (Copies(n_samples=None), {}, N),
+        (Copies(n_samples=50), {}, 50),
+        (with_more(), {}, 57),
+        (Copies, {"n_samples": 50}, 50),
+        (partial(Copies, n_samples=50), {}, 50),
+        (copies, {}, N),
+        (partial(copies, n_samples=50), {}, 50),
+        (AtCall, {}, N),
+        (AtCall, {"n_samples": 9}, 9),
+        (SMOTE(), {}, N),
+        (SMOTE, {"sampling_strategy": "auto"}, 246),
+        (partial(SMOTE, sampling_strategy=0.1), {}, 21),
+        (SMOTETomek, {"sampling_strategy": 0.5}, pytest.approx(121, abs=4)),
+        (SMOTETomek(sampling_strategy=0.1), {}, pytest.approx(21, abs=4)),
+        (SMOTEENN(sampling_strategy=0.5), {}, pytest.approx(121, abs=40)),
+        (SMOTETomek(), {}, pytest.approx(N, abs=4)),
+    ],
+)
+def test_the_number_of_rows_is_the_users_or_else_the_protocols(evaluation, target, params, added):
+    assert len(evaluation.resample(Plugin("it", target, params)).y) - N == added
+
+
+def test_a_combined_sampler_keeps_the_users_seed(evaluation):
+    digests = {
+        evaluation.resample(Plugin("it", SMOTETomek, params)).digest
+        for params in ({}, {"random_state": 1}, {"random_state": 2})
+    }
+    assert len(digests) == 3
+
+
+def test_a_classifier_keeps_its_own_threshold(evaluation):
+    low, usual = (
+        Plugin("it", FixedThresholdClassifier(LogisticRegression(), threshold=at), {})
+        for at in (0.02, 0.5)
+    )
+    as_classifier = evaluation.score(evaluation.original, low)
+    assert as_classifier == evaluation.score_whole(low, None)
+    assert as_classifier["recall"] > evaluation.score(evaluation.original, usual)["recall"] + 0.1
+
+
+def test_class_weights_keep_the_classifiers_threshold_too(evaluation):
+    class Alarmist(LogisticRegression):
+        def predict(self, X):
+            return np.ones(len(X))
+
+    control = Plugin("class-weight", ClassWeights, {}, builtin=True)
+    assert evaluation.score_whole(control, Plugin("it", Alarmist, {}))["recall"] == 1

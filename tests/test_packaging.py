@@ -1,0 +1,51 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
+
+import mixboost
+from mixboost.experiment import contract
+
+ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+REQUIREMENTS = [Requirement(line) for line in PROJECT["dependencies"]]
+
+
+@pytest.mark.parametrize(("name", "faulty"), [("pyarrow", "23.0.1"), ("scikit-posthocs", "0.16.0")])
+def test_releases_known_to_be_faulty_are_ruled_out(name, faulty):
+    (requirement,) = (each for each in REQUIREMENTS if each.name == name)
+    assert faulty not in requirement.specifier
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "builds"),
+    [
+        ("linux", "x86_64", 1),
+        ("linux", "aarch64", 1),
+        ("darwin", "arm64", 1),
+        ("win32", "AMD64", 1),
+        ("darwin", "x86_64", 0),
+    ],
+)
+def test_tensorflow_is_required_where_it_has_a_build(system, machine, builds):
+    there = {"sys_platform": system, "platform_machine": machine}
+    tensorflows = [each for each in REQUIREMENTS if each.name.startswith("tensorflow")]
+    assert sum(each.marker.evaluate(there) for each in tensorflows) == builds
+
+
+def test_the_command_and_the_citation_give_the_projects_version(cli):
+    assert cli("--version").stdout == f"mixboost {PROJECT['version']}\n"
+    assert f"\nversion: {PROJECT['version']}\n" in (ROOT / "CITATION.cff").read_text()
+
+
+def test_the_package_needs_no_symbolic_link_and_its_wheel_has_the_reference():
+    assert not [path for path in (ROOT / "benchmark").rglob("*") if path.is_symlink()]
+    wheel = WheelBuilder(str(ROOT))
+    included = {file.distribution_path for file in wheel.recurse_included_files()}
+    assert {"mixboost/reference/scores.parquet", "mixboost/reference/provenance.json"} <= included
+
+
+def test_skip_has_both_its_names():
+    assert mixboost.Skip is contract.Skip
