@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export MIXBOOST_DATA ?= $(CURDIR)/datasets
 
-.PHONY: table2 significance paper readings check test lint bench reference lock install
+.PHONY: table2 significance paper readings check test test-lowest lint bench reference lock install
 
 table2: install
 	$(BIN)/mixboost table 2 $(ARGS)
@@ -13,6 +13,11 @@ significance paper readings check: install
 
 test: install
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+test-lowest: install
+	$(BIN)/uv venv -q --clear -p $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install -q -p .venv/lowest --compile-bytecode --resolution lowest-direct -e ".[dev]"
+	.venv/lowest/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

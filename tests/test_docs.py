@@ -3,6 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from mixboost.analysis.summary import best
+from mixboost.paper.study import PAPER_CLASSIFIERS
+from mixboost.paper.tables import TABLES
+from mixboost.runs.reference import reference_scores
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -24,3 +29,12 @@ def test_every_link_leads_to_a_file_and_heading():
                     page.name,
                     anchor,
                 )
+
+
+def test_the_readmes_figures_are_the_references():
+    scores = reference_scores()
+    papers = scores[scores["classifier"].isin(PAPER_CLASSIFIERS)]
+    means = [best(papers, column.methods, 4)["mean"].mean() for column in TABLES[2].columns]
+    readme = (ROOT / "README.md").read_text().replace("**", "")
+    assert "| Measured | {:.3f} | {:.3f} | {:.3f} | {:.3f} |".format(*means) in readme
+    assert f"scores {best(scores, ['few-shot'], 4)['mean'].mean():.3f}" in readme

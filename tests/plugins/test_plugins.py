@@ -117,7 +117,7 @@ def test_a_bad_plugin_fails_with_its_fix_while_the_rest_go_on(write, cli, here):
     assert scores["g_mean"].dropna().index.tolist() == ["smote"]
     assert "return 1 / 0" in done.stderr
     assert "steps.py" not in done.stderr
-    assert "mixboost replay my.py:raises --dataset pima --seed 0" in done.stderr
+    assert "mixboost replay my.py:forgets --dataset pima --seed 0" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ class Result(NamedTuple):
 
 def describe_broken(results: Sequence[Result]) -> str:
     """Name the cells that failed or timed out, by method and reason, and how to replay one."""
+    results = sorted(results, key=lambda each: (*each.series.labels.values(), each.seed))
     groups = defaultdict(list)
     for result in results:
         groups[result.series.cell.method.label, result.outcome.reason].append(result)
