@@ -36,6 +36,8 @@ def fit(name: str, X: np.ndarray, t: np.ndarray, seed: int) -> Predict:
         return KNeighborsRegressor(min(5, len(X))).fit(X, t).predict
     if name == "tree":
         return DecisionTreeRegressor(random_state=seed).fit(X, t).predict
+    if name == "mlp":  # two weighted rows per hybrid would be more work than mixboost does
+        t = (t >= 0.5).astype(float)
     # scikit-learn's classifiers take a soft label as two weighted rows.
     weights = np.concatenate([1 - t, t])
     kept = weights > 0
