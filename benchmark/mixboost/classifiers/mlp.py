@@ -20,7 +20,8 @@ class MLP(SoftBinaryClassifier):
     """A perceptron trained by Adam on cross-entropy, with hard or soft labels.
 
     The whole training loop is one XLA program. TensorFlow is imported on the first `fit`;
-    predicting needs NumPy alone. The defaults are the paper's where it gives them.
+    predicting needs NumPy alone. Where it is not installed, `fit` raises an ImportError.
+    The defaults are the paper's where it gives them.
 
     Parameters
     ----------

@@ -2,20 +2,34 @@
 
 XLA compiles once per input shape, so rows and columns are padded to a few sizes and the true
 counts are passed as tensors. A batch is summed over chunks, so a short one costs less.
+Activations are held as units by rows: XLA's products are fastest where the last axis fills whole
+vector registers, which a chunk's size can be made to do and a layer's cannot.
 """
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
-import tensorflow as tf
+
+try:
+    import tensorflow as tf
+except ModuleNotFoundError as error:
+    if error.name != "tensorflow":  # a broken installation has a better message of its own
+        raise
+    raise ImportError(
+        "Training the MLP needs TensorFlow, which is not installed. It has no wheel for some "
+        "machines, such as Intel Macs; elsewhere, run `pip install tensorflow`. The other "
+        "classifiers and SWIM work without it, and so does MixBoost with another guide, as in "
+        "MixBoost(classifier=GaussianNB()), or with selection='random'.",
+        name="tensorflow",
+    ) from error
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
-CHUNK_ROWS = 250
+CHUNK_ROWS, TAIL_ROWS, DROPOUT_CHUNK_ROWS = 256, 64, 250
 SMALLEST_PADDED_ROWS = 4096
-COLUMN_STEP = 4
+VECTOR = 16  # float32 values in the widest registers
 
 Tensors = list[tf.Tensor]
 
@@ -72,7 +86,7 @@ def train(
     """Run Adam from `state` for as many epochs as `shuffle` holds."""
     rows, features = X.shape
     padded_rows = max(SMALLEST_PADDED_ROWS, 2 ** math.ceil(math.log2(rows)))
-    padded_columns = math.ceil((features + 1) / COLUMN_STEP) * COLUMN_STEP
+    padded_columns = padded_width(features)
 
     # A column of ones turns the first bias into one more row of the first kernel.
     inputs = np.zeros((padded_rows, padded_columns), np.float32)
@@ -82,11 +96,11 @@ def train(
 
     def pack(arrays: list[np.ndarray]) -> list[np.ndarray]:
         padding = np.zeros((padded_columns - features - 1, len(arrays[1])), np.float32)
-        return [np.vstack([arrays[0], arrays[1], padding]), *arrays[2:]]
+        return [np.vstack([arrays[0], arrays[1], padding]).T, *arrays[2:]]
 
     def unpack(tensors: Tensors) -> list[np.ndarray]:
         first, *rest = (tensor.numpy() for tensor in tensors)
-        return [first[:features], first[features], *rest]
+        return [first.T[:features], first.T[features], *rest]
 
     packed = [pack(arrays) for arrays in state[:3]]
     shapes = tuple(array.shape for array in packed[0])
@@ -103,6 +117,24 @@ def train(
     return State(weights, first_moments, second_moments, int(steps))
 
 
+def round_up(size: int, step: int) -> int:
+    return math.ceil(size / step) * step
+
+
+def padded_width(features: int) -> int:
+    # On wide tables, a part-filled register costs more than the zeros that would fill it.
+    return round_up(features + 1, 4 if features < 3 * VECTOR else VECTOR)
+
+
+def chunk_sizes(batch_size: int, dropout: float) -> list[int]:
+    """Return the size of the chunks that cover most of a batch, then of any for the rest."""
+    most = DROPOUT_CHUNK_ROWS if dropout else CHUNK_ROWS
+    even = math.ceil(batch_size / math.ceil(batch_size / most))
+    if dropout:  # masks are drawn chunk by chunk, so other sizes would give another model
+        return [even]
+    return [round_up(even, VECTOR), TAIL_ROWS] if even > TAIL_ROWS else [even]
+
+
 @cache
 def compiled_loop(
     activation: str,
@@ -112,17 +144,17 @@ def compiled_loop(
     epoch_count: int,
     weight_shapes: tuple[tuple[int, int], ...],
 ) -> Callable:
-    chunk_rows = math.ceil(batch_size / math.ceil(batch_size / CHUNK_ROWS))
+    sizes = chunk_sizes(batch_size, dropout)
 
     def log_odds(weights: Tensors, x: tf.Tensor, seed: tf.Tensor) -> tf.Tensor:
-        z = x @ weights[0]
+        z = tf.matmul(weights[0], x, transpose_b=True)
         for layer, (kernel, bias) in enumerate(zip(weights[1::2], weights[2::2], strict=True)):
             units = getattr(tf.nn, activation)(z)
             if dropout:
                 kept = random_bits(units.shape, seed + layer) >= int(dropout * 2**32)
                 units *= tf.where(kept, 1 / (1 - dropout), 0.0)
-            z = units @ kernel + bias
-        return z[:, 0] if z.shape[1] == 1 else z[:, 1] - z[:, 0]
+            z = tf.matmul(kernel, units, transpose_a=True) + bias[:, None]
+        return z[0] if z.shape[0] == 1 else z[1] - z[0]
 
     def loop(
         inputs: tf.Tensor,
@@ -141,21 +173,27 @@ def compiled_loop(
             begin = (step - first_step) % batches * batch_size
             end = tf.minimum(begin + batch_size, rows)
 
-            def add_chunk(at: tf.Tensor, totals: Tensors) -> tuple:
-                positions = at + tf.range(chunk_rows, dtype=tf.int64)
+            def add_chunk(size: int, at: tf.Tensor, totals: Tensors) -> tuple:
+                positions = at + tf.range(size, dtype=tf.int64)
                 picked = tf.cast(tf.truncatemod(stride * positions + offset, rows), tf.int32)
                 share = tf.where(positions < end, tf.gather(row_weights, picked), 0.0)
                 with tf.GradientTape() as tape:
                     tape.watch(weights)
                     seed = dropout_seed + (step * batch_size + at - begin) * len(weights)
                     z = log_odds(weights, tf.gather(inputs, picked), seed)
-                # The derivative of the batch's mean cross-entropy with respect to the log-odds.
+                # The derivative of each row's cross-entropy with respect to its log-odds.
                 slope = (tf.sigmoid(z) - tf.gather(targets, picked)) * share
-                parts = tape.gradient(z, weights, slope / tf.cast(end - begin, tf.float32))
-                return at + chunk_rows, [a + b for a, b in zip(totals, parts, strict=True)]
+                parts = tape.gradient(z, weights, slope)
+                return at + size, [a + b for a, b in zip(totals, parts, strict=True)]
 
-            zeros = [tf.zeros_like(array) for array in weights]
-            return tf.while_loop(lambda at, _: at < end, add_chunk, (begin, zeros))[1]
+            def fits(size: int, at: tf.Tensor, _: Tensors) -> tf.Tensor:
+                """Tell whether this size wastes no more rows than the smallest would."""
+                return end - at > size - sizes[-1]
+
+            now = begin, [tf.zeros_like(array) for array in weights]
+            for size in sizes:
+                now = tf.while_loop(partial(fits, size), partial(add_chunk, size), now)
+            return [total / tf.cast(end - begin, tf.float32) for total in now[1]]
 
         def adam_step(weights: Tensors, first: Tensors, second: Tensors, step: tf.Tensor) -> list:
             slopes = gradients(weights, step)
@@ -173,7 +211,7 @@ def compiled_loop(
         return tf.while_loop(lambda *now: now[-1] < last_step, adam_step, [*start, first_step])
 
     return tf.function(loop, jit_compile=True, autograph=False).get_concrete_function(
-        tf.TensorSpec([padded_rows, weight_shapes[0][0]]),
+        tf.TensorSpec([padded_rows, weight_shapes[0][1]]),
         tf.TensorSpec([2, padded_rows]),
         [[tf.TensorSpec(shape) for shape in weight_shapes]] * 3,
         tf.TensorSpec([epoch_count, 2], tf.int64),
@@ -190,5 +228,5 @@ def random_bits(shape: tf.TensorShape, seed: tf.Tensor) -> tf.Tensor:
             bits = (bits ^ tf.bitwise.right_shift(bits, shift)) * multiplier
         return bits
 
-    counters = tf.reshape(tf.cast(tf.range(shape.num_elements()), tf.uint32), shape)
-    return scramble(counters + scramble(tf.cast(seed, tf.uint32)))
+    counters = np.arange(shape.num_elements(), dtype=np.uint32).reshape(shape, order="F")
+    return scramble(scramble(tf.cast(seed, tf.uint32)) + counters)
