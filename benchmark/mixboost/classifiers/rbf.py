@@ -22,7 +22,7 @@ class FastRBF:
             type(model) is SVC
             and model.kernel == "rbf"
             and not isinstance(model.gamma, str)
-            and model.probability is not True
+            and not hasattr(model, "predict_proba")  # which only Platt scaling gives it
         )
 
     def __init__(
@@ -37,8 +37,13 @@ class FastRBF:
         self.gamma, self.centre = svc.gamma, X.mean(axis=0)
         X = X - self.centre
         has_hybrids = len(index) > len(X)
-        if has_hybrids and len(index) <= LARGEST_PRECOMPUTED:
-            matrix = self._kernel_matrix(X, index)
+        if weights is not None and has_hybrids and len(index) <= LARGEST_PRECOMPUTED:
+            # Single rows, then first copies, then second ones: so the copies are slices.
+            is_second = np.diff(index, prepend=-1) == 0
+            order = np.lexsort([is_second, np.bincount(index)[index]])
+            index, labels, weights = index[order], labels[order], weights[order]
+            twice = int(is_second.sum())
+            matrix = self._kernel_matrix(X[index[: len(index) - twice]], twice)
             svc.set_params(kernel="precomputed").fit(matrix, labels, sample_weight=weights)
         else:
             svc.fit(X[index], labels, sample_weight=weights)
@@ -48,14 +53,18 @@ class FastRBF:
         self.coefficients = np.bincount(copy_of, weights=svc.dual_coef_[0])
         self.intercept = svc.intercept_[0]
 
-    def _kernel_matrix(self, X: np.ndarray, index: np.ndarray) -> np.ndarray:
-        """Return the kernel among `X[index]`, for a sorted index, computing each value once."""
-        matrix = np.empty((len(index), len(index)))
+    def _kernel_matrix(self, X: np.ndarray, twice: int) -> np.ndarray:
+        """Return the kernel among the rows of X and then its last `twice` rows again."""
+        rows = len(X)
+        matrix = np.empty((rows + twice, rows + twice))
         left, right = self._factors(X, X)
-        for block in blocks(len(X), len(index)):
-            values = np.exp(left[block] @ right).take(index, axis=1, mode="clip")
-            copies = slice(*np.searchsorted(index, [block.start, block.stop]))
-            values.take(index[copies] - block.start, axis=0, out=matrix[copies], mode="clip")
+        for block in blocks(rows, rows):
+            onwards = slice(block.start, rows)
+            values = left[block] @ right[:, onwards]
+            np.exp(values, out=values)
+            matrix[block, onwards], matrix[onwards, block] = values, values.T
+            matrix[block, rows:] = matrix[block, rows - twice : rows]
+        matrix[rows:] = matrix[rows - twice : rows]
         return matrix
 
     def _factors(self, A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,4 +84,4 @@ class FastRBF:
 
 def blocks(rows: int, columns: int) -> list[slice]:
     step = max(64, BLOCK_ENTRIES // columns)
-    return [slice(start, start + step) for start in range(0, rows, step)]
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
