@@ -3,10 +3,9 @@
 import importlib.util
 import os
 from pathlib import Path
-from typing import Annotated
 
+import click
 import joblib
-import typer
 from benchmarks.timing import timed
 
 from mixboost.workers.environment import ENVIRONMENT
@@ -23,25 +22,26 @@ def repeated(flag: str, values: list[str]) -> list[str]:
     return [word for value in values for word in (flag, value)]
 
 
-def main(
-    seeds: Annotated[list[int] | None, typer.Option(help="Ours.  [default: 5 and 30]")] = None,
-    plain_seeds: int = 5,
-    dataset: str = "paper",
-    jobs: int = joblib.cpu_count(),
-) -> None:
+@click.command(help=__doc__, context_settings={"show_default": True})
+@click.option("--seeds", type=int, multiple=True, default=(5, 30), help="Ours; may be repeated.")
+@click.option("--plain-seeds", default=5, help="The plain script's.")
+@click.option("--dataset", default="paper")
+@click.option("--jobs", default=joblib.cpu_count())
+def main(seeds: tuple[int, ...], plain_seeds: int, dataset: str, jobs: int) -> None:
     os.environ |= ENVIRONMENT  # one thread per process, for every contender alike
     ours = ["-m", "mixboost", "run", "--dataset", dataset, "--jobs", jobs]
 
     plain = timed(YARDSTICKS / "plain_grid.py", plain_seeds, jobs, dataset)
     per_seed = plain.seconds / plain_seeds
     print(f"Plain script, {plain_seeds} seeds: {plain.seconds:.1f} s ({plain.last_line})")
-    for count in seeds or [5, 30]:
+    for count in seeds:
         run = timed(*ours, "--seeds", count)
         print(
             f"mixboost, {count} seeds: {run.seconds:.1f} s, {per_seed * count / run.seconds:.1f} "
             f"times faster per seed; largest process {run.gigabytes:.2f} GB"
         )
     print(timed(YARDSTICKS / "keras_mlp.py").last_line)
+    print(timed(YARDSTICKS / "bare_products.py", dataset).last_line)
 
     if importlib.util.find_spec("smote_variants") is None:
         print("smote_variants is not installed, so its harness is not timed.")
@@ -62,4 +62,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()

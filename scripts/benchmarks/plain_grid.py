@@ -72,9 +72,8 @@ def mixboost(X: np.ndarray, y: np.ndarray, guide: str | None, seed: int) -> tupl
     return X_aug, t_aug
 
 
-def one_split(task: Task, seed: int) -> list[tuple[float, float]]:
-    warnings.simplefilter("ignore")
-    X, y, X_test, y_test = make_split(task, K, seed)
+def unguided_sets(X: np.ndarray, y: np.ndarray, seed: int) -> list[tuple]:
+    """Return the training set of every method that consults no classifier."""
     asked = {"sampling_strategy": {1: K + len(y)}, "random_state": seed}
     samplers = [
         over_sampling.RandomOverSampler(**asked),
@@ -92,7 +91,13 @@ def one_split(task: Task, seed: int) -> list[tuple[float, float]]:
             sets.append(sampler.fit_resample(X, y))
         except RuntimeError:
             sets.append((X, y))
-    scores = []
+    return sets
+
+
+def one_split(task: Task, seed: int) -> list[tuple[float, float]]:
+    warnings.simplefilter("ignore")
+    X, y, X_test, y_test = make_split(task, K, seed)
+    sets, scores = unguided_sets(X, y, seed), []
     for name in CLASSIFIERS:
         for X_train, t in [*sets, mixboost(X, y, name, seed)]:
             p = fit(name, X_train, t.astype(float), seed)(X_test)
