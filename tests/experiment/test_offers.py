@@ -1,14 +1,18 @@
 """What the user set prevails over what the harness offers."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pytest
 from imblearn.combine import SMOTEENN, SMOTETomek
 from imblearn.over_sampling import SMOTE
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from mixboost.data.catalogue import load_tasks
 from mixboost.experiment.cells import Evaluation
@@ -34,7 +38,7 @@ class Copies(BaseEstimator):
         self.n_samples = n_samples
 
     def fit_resample(self, X, y):
-        return copies(X, y, self.n_samples + getattr(self, "more", 0))
+        return copies(X, y, self.n_samples + getattr(self, "more_", 0))
 
 
 class AtCall:
@@ -42,9 +46,17 @@ class AtCall:
         return copies(X, y, n_samples)
 
 
+@dataclass(frozen=True, slots=True)
+class Frozen:
+    n_samples: int | None = None
+
+    def fit_resample(self, X, y):
+        return copies(X, y, self.n_samples)
+
+
 def with_more():
     sampler = Copies()
-    sampler.more = 7
+    sampler.more_ = 7
     return sampler
 
 
@@ -54,6 +66,7 @@ def with_more():
         (Copies, {}, N),
         (Copies(n_samples=None), {}, N),
         (Copies(n_samples=50), {}, 50),
+        (Frozen(), {}, N),
         (with_more(), {}, 57),
         (Copies, {"n_samples": 50}, 50),
         (partial(Copies, n_samples=50), {}, 50),
@@ -99,3 +112,49 @@ def test_class_weights_keep_the_classifiers_threshold_too(evaluation):
 
     control = Plugin("class-weight", ClassWeights, {}, builtin=True)
     assert evaluation.score_whole(control, Plugin("it", Alarmist, {}))["recall"] == 1
+
+
+def test_an_attribute_survives_in_a_pipeline_and_inside_a_method(evaluation):
+    class Constant(LogisticRegression):
+        answer = 0
+
+        def predict(self, X):
+            return np.full(len(X), self.answer)
+
+    model = Constant()
+    model.answer = 1
+    classifier = Plugin("it", make_pipeline(StandardScaler(), model), {})
+    assert evaluation.score(evaluation.original, classifier)["recall"] == 1
+    assert evaluation.score_whole(Plugin("it", ClassWeights, {}), classifier)["recall"] == 1
+
+
+def test_a_model_that_would_go_on_from_an_earlier_fit_starts_afresh(evaluation):
+    new = RandomForestClassifier(5, warm_start=True, random_state=0)
+    peeked = clone(new).fit(evaluation.split.X_test, evaluation.split.y_test)
+    first, second = (evaluation.score_whole(Plugin("it", each, {}), None) for each in (new, peeked))
+    assert first == second
+
+
+def test_an_instance_from_smote_variants_gets_the_protocols_seed_and_rows(evaluation):
+    class Theirs:
+        """Like theirs, it seeds itself when it is built, and its set_params sets attributes."""
+
+        __module__ = "smote_variants.oversampling"
+
+        def __init__(self, proportion=1.0, random_state=None):
+            self.proportion, self.seed = proportion, random_state
+            self.random_state = np.random.RandomState(random_state)
+
+        def get_params(self):
+            return {"proportion": self.proportion, "random_state": self.seed}
+
+        def set_params(self, **params):
+            vars(self).update(params)
+            return self
+
+        def fit_resample(self, X, y):
+            X, y = copies(X, y, int(self.proportion * (len(y) - 2 * y.sum())))
+            return X + self.random_state.normal(), y
+
+    first, second = (evaluation.resample(Plugin("it", each, {})) for each in (Theirs(), Theirs))
+    assert (len(first.y), first.digest) == (2 * N, second.digest)

@@ -4,6 +4,7 @@ import importlib
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -80,6 +81,46 @@ def test_a_setting_from_the_environment_counts(write, monkeypatch, capfd, top):
         monkeypatch.setenv("WIDTH", value)
         assert means("my.py:sample") == [expected]
     assert capfd.readouterr().err.count("Computing") == 2
+
+
+@pytest.mark.parametrize(
+    "where",
+    ["X.shape[1] == 8", "'Neighbors' in repr(classifier)"],
+    ids=["on this table", "with this classifier"],
+)
+def test_a_setting_counts_though_it_matters_only(write, monkeypatch, where):
+    text = sampler(f"float(os.environ['WIDTH']) if {where} else 0.5")
+    write("my.py", text.replace("random_state):", "random_state, classifier):"))
+    for value, expected in (("0.01", NARROW), ("1", WIDE)):
+        monkeypatch.setenv("WIDTH", value)
+        assert means("my.py:sample") == [expected]
+
+
+def test_a_classifiers_way_with_soft_labels_counts(write, monkeypatch):
+    write(
+        "my.py",
+        """
+        import os
+        from sklearn.naive_bayes import GaussianNB
+
+        class Model(GaussianNB):
+            def fit(self, X, y, sample_weight=None):
+                return super().fit(X, y, sample_weight if os.environ["WEIGH"] else None)
+        """,
+    )
+    found = []
+    for weigh in ("", "yes"):
+        monkeypatch.setenv("WEIGH", weigh)
+        found += means("mixboost-r", classifier="my.py:Model")
+    assert found[0] != found[1]
+
+
+def test_objects_of_one_name_are_told_apart(write, imported):
+    write("my.py", sampler("width").replace("random_state):", "random_state, width):"))
+    sample = imported("my").sample
+    methods = [lambda X, y: (X[1:], y[1:]), lambda X, y: (X[2:], y[2:]), partial(sample, width=1)]
+    added = run(methods, seeds=1).set_index("method")["rows_added"].to_dict()
+    assert added == {"<lambda>": -1, "<lambda> (2)": -2, "sample[width=1]": 254}
 
 
 def test_a_classifiers_setting_from_the_environment_counts(write, monkeypatch):
@@ -176,12 +217,16 @@ def test_an_equal_object_in_a_new_process_finds_its_stored_scores(write):
     write(
         "script.py",
         """
-        import sys, mixboost, sklearn.base
+        import functools, sys, mixboost, sklearn.base
 
         class Cut(sklearn.base.BaseEstimator):
             kinds = {"a", "b", "c", "d"}
             def fit_resample(self, X, y):
-                return (X[1:], y[1:]) if len(X) != LENGTH else (X[2:], y[2:])
+                return (X[1:], y[1:]) if len(X) != length() else (X[2:], y[2:])
+
+        @functools.lru_cache
+        def length():
+            return LENGTH
 
         LENGTH = int(sys.argv[1])
         print(mixboost.run("pima", Cut(), "nb", seeds=1, jobs=1)["rows_added"].item())

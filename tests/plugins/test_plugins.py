@@ -127,7 +127,8 @@ def test_a_bad_plugin_fails_with_its_fix_while_the_rest_go_on(write, cli, here):
         ("my.py:nan", "failed its check on pima with 2 minority rows"),
         ("my.py:Neither", "neither a sampler nor a classifier"),
         ("my.py:Missing", "It defines: copies"),
-        ("swim[alpah=1]", "alpah"),
+        ("swim[alpah=1]", "loaded:\nIt has no parameter alpah. It has: alpha, "),
+        ("my.py:np", "loaded:\nIt is neither"),
     ],
 )
 def test_compare_stops_before_the_long_run(write, here, method, message):

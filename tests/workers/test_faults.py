@@ -24,7 +24,7 @@ GATED = """
     from helper import jittered
 
     def gated(X, y, rng, folder):
-        if X.shape[1] > 2:  # the probe
+        if len(X) != 104:  # a probe
             return jittered(X, y, rng)
         folder = pathlib.Path(folder)
         with open(folder / "calls", "a") as calls:
@@ -59,7 +59,7 @@ class Scene:
         self.folder, self.started = folder, []
         (folder / "my.py").write_text(textwrap.dedent(GATED))
         (folder / "helper.py").write_text(HELPER)
-        rows = "".join(f"{i * 7 % 13},{i * i % 17 + i % 5},{int(i % 5 == 4)}\n" for i in range(90))
+        rows = "".join(f"{i * 7 % 13},{i * i % 17 + i % 5},{int(i % 5 == 4)}\n" for i in range(250))
         (folder / "own.csv").write_text("a,b,label\n" + rows)
 
     def spawn(self, *command, inside=(), **options):

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
@@ -58,9 +58,12 @@ class SoftLabelClassifier(SoftBinaryClassifier):
             reads_soft_labels(part) and getattr(part, "warm_start", False)
             for part in self.get_params().values()
         )
-        model = self.estimator_ if continues else unfitted_copy(self.estimator)
+        model = self.estimator_ if continues else fresh_copy(self.estimator)
         self.estimator_ = self._fit(model, rows, targets, weights)
         return self
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(**self.get_params(deep=False) | {"estimator": fresh_copy(self.estimator)})
 
     def _fit(self, model: Any, X: np.ndarray, t: np.ndarray, weights: np.ndarray | None) -> Any:
         if isinstance(model, Pipeline) and not any(hasattr(s, "fit_resample") for s in model):
@@ -107,13 +110,15 @@ class SoftLabelClassifier(SoftBinaryClassifier):
         return self.classes_[(np.ravel(said) > 0.5).astype(int)]
 
 
-def unfitted_copy(estimator: Any) -> Any:
-    """Clone an estimator, with any attribute that was set on it besides its parameters."""
-    fresh = clone(estimator, safe=False)
-    for name, value in getattr(estimator, "__dict__", {}).items():
-        if name not in vars(fresh) and not name.startswith("_") and not name.endswith("_"):
-            setattr(fresh, name, copy.deepcopy(value))
-    return fresh
+def fresh_copy(estimator: Any) -> Any:
+    """Copy an estimator whole, unless it would then go on from what it was fitted on."""
+    settings = estimator.get_params() if isinstance(estimator, BaseEstimator) else {}
+    if any(name.endswith("warm_start") and value for name, value in settings.items()):
+        return clone(estimator)
+    try:
+        return copy.deepcopy(estimator)
+    except TypeError:  # it holds a module or a lock, say, which its constructor can make again
+        return clone(estimator)
 
 
 def reads_soft_labels(model: Any) -> bool:

@@ -23,7 +23,7 @@ def row_count_notes(scores: pd.DataFrame, grid: Grid) -> Iterator[str]:
         for task in grid.tasks
         for k in grid.minority_rows
     }
-    plugins = [method.label for method in grid.methods if not method.builtin]
+    plugins = {method.label: method for method in grid.methods if not method.builtin}
     cells = scores[scores["method"].isin(plugins) & scores["status"].isin(SCORED)]
     cells = cells.assign(
         asked=[asked[each] for each in zip(cells["dataset"], cells["minority_rows"], strict=True)]
@@ -37,6 +37,6 @@ def row_count_notes(scores: pd.DataFrame, grid: Grid) -> Iterator[str]:
                 f"{len(other):,} of {len(own):,} cells: on {first['dataset']}, "
                 f"{first['rows_added']:,} instead of {first['asked']:,}."
             )
-            if len(other) == len(own):
-                note += " A parameter named n_samples is handed that number, unless you set it."
+            if len(other) == len(own) and not plugins[method].params:
+                note += " A class or function that names a parameter n_samples is handed n."
             yield note

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import FrozenInstanceError, dataclass, fields, is_dataclass, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -10,11 +10,15 @@ import numpy as np
 from imblearn.under_sampling import ClusterCentroids
 from sklearn.naive_bayes import GaussianNB
 
-from mixboost.classifiers.soft_labels import unfitted_copy
+from mixboost.classifiers.soft_labels import fresh_copy
 from mixboost.experiment import offers
 from mixboost.experiment.offers import CLASSIFIER_NAMES, ROW_COUNT_NAMES, SEED_NAMES
 
 Settings = Mapping[str, object]
+NEITHER = (
+    "It is neither a sampler nor a classifier. Give it fit_resample(X, y), or fit(X, y) and "
+    "predict(X), or make it a function of X and y."
+)
 
 
 class ContractError(Exception):
@@ -81,6 +85,7 @@ class Plugin:
     @cached_property
     def example(self) -> object:
         """An instance, built only to see what kind of thing this is."""
+        self._check_params()
         guides = {name: GaussianNB() for name in CLASSIFIER_NAMES if self._asks_for(name)}
         return self.build(self.offers(seed=0, y=np.repeat([0, 1], 10)) | guides)
 
@@ -94,10 +99,7 @@ class Plugin:
             raise ContractError(
                 "ROC-AUC needs a score for each row. Give it predict_proba or decision_function."
             )
-        raise ContractError(
-            "It is neither a sampler nor a classifier. Give it fit_resample(X, y), or fit(X, y) "
-            "and predict(X), or make it a function of X and y."
-        )
+        raise ContractError(NEITHER)
 
     @cached_property
     def classifier_parameter(self) -> str | None:
@@ -110,6 +112,19 @@ class Plugin:
     @property
     def is_whole(self) -> bool:
         return self.classifier_parameter is None and not self.is_sampler
+
+    def _check_params(self) -> None:
+        if not (
+            callable(self.target)
+            or hasattr(self.target, "fit_resample")
+            or hasattr(self.target, "fit")
+        ):
+            raise ContractError(NEITHER)
+        parameters = {} if self.is_instance else parameters_of(self.target)
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        if not takes_any and (unknown := sorted(self.params.keys() - self.defaults.keys())):
+            names = ", ".join(name for name in self.defaults if name not in ("self", "X", "y"))
+            raise ContractError(f"It has no parameter {unknown[0]}. It has: {names or 'none'}.")
 
     def _asks_for(self, name: str) -> bool:
         return name not in self.chosen and name in self.defaults and self.defaults[name] is None
@@ -132,7 +147,8 @@ class Plugin:
             inspect.signature(self.target).bind(None, None, **arguments)
             return partial(self.target, **arguments)
         if self.is_instance:
-            built = unfitted_copy(self.target)
+            is_theirs = offers.is_smote_variant(self.kind)  # which can be neither copied nor cloned
+            built = with_settings(self.target, {}) if is_theirs else fresh_copy(self.target)
             unset = settings_of(built).keys() - self.chosen.keys()
             settings = {name: offered[name] for name in offered if name in unset}
             settings |= self._params_for_building
@@ -142,11 +158,7 @@ class Plugin:
         for name, value in settings_of(built).items():
             if name.endswith("random_state") and value is None and name not in self.chosen:
                 settings[name] = offered["random_state"]
-        if hasattr(built, "set_params"):
-            return built.set_params(**settings) if settings else built
-        for name, value in settings.items():
-            setattr(built, name, value)
-        return built
+        return with_settings(built, settings) if settings else built
 
     @cached_property
     def _params_for_building(self) -> dict[str, object]:
@@ -171,7 +183,26 @@ def accepted(function: Callable, offered: Settings) -> dict[str, object]:
 
 
 def settings_of(instance: Any) -> dict[str, object]:
-    return instance.get_params() if hasattr(instance, "set_params") else dict(vars(instance))
+    if hasattr(instance, "set_params"):
+        return instance.get_params()
+    if is_dataclass(instance):
+        return {
+            field.name: getattr(instance, field.name) for field in fields(instance) if field.init
+        }
+    return dict(getattr(instance, "__dict__", {}))
+
+
+def with_settings(instance: Any, settings: Settings) -> object:
+    if offers.is_smote_variant(type(instance)):  # their set_params would not reseed them
+        return type(instance)(**{**instance.get_params(), **settings})
+    if hasattr(instance, "set_params"):
+        return instance.set_params(**settings)
+    try:
+        for name, value in settings.items():
+            setattr(instance, name, value)
+    except FrozenInstanceError:
+        return replace(instance, **settings)
+    return instance
 
 
 @cache

@@ -18,9 +18,6 @@ class OriginalFit:
     settings: dict[str, object]
     model: SoftLabelClassifier | None = None
 
-    def __sklearn_clone__(self) -> Self:
-        return self
-
 
 class ReusingClassifier(SoftLabelClassifier):
     """Given the original rows, it takes a copy of the model that was fitted on them."""

@@ -1,7 +1,6 @@
 """What a plug-in does, as a digest of its output. This sees what no reading of its text can."""
 
 import hashlib
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,22 +17,18 @@ GUIDE = Plugin("logistic", LogisticRegression, {}, builtin=True)
 
 class Probed(NamedTuple):
     digest: str
-    idle: bool  # it left a task's rows as they were, which tells little
+    idle: bool  # it left the rows as they were, which tells little
 
 
-def probe(plugin: Plugin, tasks: Sequence[Task], k: MinorityRows) -> Probed:
-    hasher, idle = hashlib.sha256(), False
+def probe(plugin: Plugin, task: Task, k: MinorityRows) -> Probed:
+    evaluation, idle = Evaluation(task, k, 0, 0, DEFAULT_PROTOCOL), False
     guide = GUIDE if plugin.classifier_parameter else None
-    for task in tasks:
-        evaluation = Evaluation(task, k, 0, 0, DEFAULT_PROTOCOL)
-        if plugin.is_sampler:
-            training = evaluation.resample(plugin, guide)
-            output = [training.X, training.y]
-            idle |= training.digest == evaluation.original.digest
-        else:
-            said = evaluation.predict_whole(plugin, guide)
-            output = [said.flagged, said.ranking, said.probability]
-        for values in output:
-            # The last bits differ between processors.
-            hasher.update(values.astype(np.float32).tobytes())
-    return Probed(hasher.hexdigest(), idle)
+    if plugin.is_sampler:
+        training = evaluation.resample(plugin, guide)
+        output, idle = [training.X, training.y], training.digest == evaluation.original.digest
+    else:
+        said = evaluation.predict_whole(plugin, guide)
+        output = [said.flagged, said.ranking, said.probability]
+    # The last bits differ between processors.
+    content = b"".join(values.astype(np.float32).tobytes() for values in output)
+    return Probed(hashlib.sha256(content).hexdigest(), idle)

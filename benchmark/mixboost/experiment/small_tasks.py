@@ -9,21 +9,16 @@ from mixboost.data.task import Task
 from mixboost.scores import MinorityRows
 
 MOST_ROWS_PER_CLASS = 1000
-# Majority rows, minority rows and columns. A setting may matter only on a larger or wider table.
-PROBE_SHAPES = [(120, 40, 8), (800, 100, 24)]
-LARGEST_PROBE_K = 20
+FIXED_CLASS_SIZES, FIXED_COLUMNS = (800, 100), 24
+LARGEST_PROBE_K = 50
 
 
 @cache
-def probe_tasks() -> list[Task]:
-    return [probe_task(*shape) for shape in PROBE_SHAPES]
-
-
-def probe_task(majority: int, minority: int, columns: int) -> Task:
+def fixed_task() -> Task:
     """Classes that overlap, so that a sampler finds a border, in related columns of three kinds."""
     rng = np.random.default_rng(0)
-    y = rng.permutation(np.repeat([0, 1], [majority, minority])).astype(np.int8)
-    X = rng.normal(size=(len(y), columns)) + rng.normal(size=(len(y), 1)) + y[:, None]
+    y = rng.permutation(np.repeat([0, 1], FIXED_CLASS_SIZES)).astype(np.int8)
+    X = rng.normal(size=(len(y), FIXED_COLUMNS)) + rng.normal(size=(len(y), 1)) + y[:, None]
     X[:, 1], X[:, 2] = X[:, 1] ** 2, X[:, 2] > 0.5
     return Task("probe", "Probe", "probe", "probe", X, y)
 

@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from mixboost.errors import MixboostError
@@ -38,14 +39,17 @@ def resolve(
 
 
 def with_distinct_labels(specs: Sequence[Spec]) -> list[Spec]:
-    """A built-in keeps its id, and an object of the user's that has the same name gives way."""
-    taken = {WHOLE, *(spec.label for spec in specs if spec.builtin)}
+    """A built-in keeps its id, and objects of one name are numbered from the second on."""
+    ids = {WHOLE, *(spec.label for spec in specs if spec.builtin)}
     labelled: dict[str, Spec] = {}
     for spec in specs:
-        if spec.label in taken and not spec.builtin:
-            spec = replace(spec, label=f"{spec.label} (yours)")
-        if labelled.setdefault(spec.label, spec) is not spec:
-            raise MixboostError(f"Two different objects are both called {spec.label}.")
+        label = stem = (
+            f"{spec.label} (yours)" if spec.label in ids and not spec.builtin else spec.label
+        )
+        numbers = itertools.count(2)
+        while label in labelled:
+            label = f"{stem} ({next(numbers)})"
+        labelled[label] = replace(spec, label=label)
     return list(labelled.values())
 
 
@@ -116,6 +120,8 @@ def wrap(item: object) -> Spec:
     """Describe a class, function or instance given from Python."""
     name = getattr(item, "__name__", type(item).__name__)
     shown = name if hasattr(item, "__name__") or " at 0x" in repr(item) else repr(item)
+    if isinstance(item, partial):
+        shown = label_of(getattr(item.func, "__name__", name), item.keywords)
     label = plain(" ".join(shown.split()))
     taken = snapshot(item, label)
     codes = [code_of(module) for module in sorted(taken.modules)]

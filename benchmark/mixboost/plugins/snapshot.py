@@ -92,7 +92,7 @@ class Packer(cloudpickle.Pickler):
             # As state, so that modules which import one another do not recurse.
             state = {name: v for name, v in vars(part).items() if name not in IMPORT_MACHINERY}
             return ModuleType, (part.__name__,), state
-        if isinstance(part, CACHED_FUNCTION) and part.__module__ in self.copied:
+        if isinstance(part, CACHED_FUNCTION) and part.__module__ in {"__main__", *self.copied}:
             return cached, (part.__wrapped__,)
         return super().reducer_override(part)
 

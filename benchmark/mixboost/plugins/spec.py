@@ -3,25 +3,26 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from mixboost.data.task import Task
 from mixboost.methods.builtin import Builtin
 from mixboost.plugins.code import Code
+from mixboost.scores import MinorityRows
 
 
-class ProbedOn(Enum):
-    NOTHING = auto()
-    FIXED_TASKS = auto()
-    ITS_TASK = auto()
+class Probe(NamedTuple):
+    task: Task
+    k: MinorityRows
+    digest: str
 
 
 class Behaviour(NamedTuple):
-    """The digest of a plug-in's output, and what a worker runs it on to get the same."""
+    """A digest of all that a plug-in did on its probes, and one of them for workers to repeat."""
 
     digest: str = ""
-    probed_on: ProbedOn = ProbedOn.NOTHING
+    probe: Probe | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,105 +1,151 @@
 """Find out what each plug-in is and does, anew on every command."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
 
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL
-from mixboost.experiment.small_tasks import probe_k, probe_tasks, trimmed
-from mixboost.plugins.spec import Behaviour, ProbedOn, Spec
+from mixboost.experiment.small_tasks import fixed_task, probe_k, trimmed
+from mixboost.methods.registry import METHODS
+from mixboost.plugins.naming import resolve
+from mixboost.plugins.spec import Behaviour, Probe, Spec
 from mixboost.progress import say
 from mixboost.runs.grid import Grid
-from mixboost.scores import OK, SCORED, MinorityRows
+from mixboost.scores import METRICS, OK, SCORED, MinorityRows
 from mixboost.workers.team import Team
 from mixboost.workers.unit import Cell, Outcome, Purpose, Unit
 
+FEW_ROWS, MORE_ROWS = 60, 1000  # of each class
+
+
+class Trial(NamedTuple):
+    cell: Cell
+    k: MinorityRows
+    task: Task | None = None  # by default, the fixed one
+    rows: int = MORE_ROWS
+
+    @property
+    def name(self) -> tuple:
+        return *(spec.handle for spec in self.cell.specs), self.cell.purpose, *self[1:]
+
+    def unit(self, key: int = 0) -> Unit:
+        task = trimmed(self.task or fixed_task(), self.k, self.rows)
+        return Unit(task, self.k, DEFAULT_PROTOCOL, [self.cell._replace(key=key)])
+
+
+def inspection(spec: Spec) -> Trial:
+    return Trial(Cell(0, spec, purpose=Purpose.INSPECT), 1)
+
+
+def on_fixed(spec: Spec, k: MinorityRows) -> Trial:
+    return Trial(Cell(0, spec, purpose=Purpose.PROBE), probe_k(k))
+
+
+def on_task(spec: Spec, k: MinorityRows, task: Task, rows: int) -> Trial:
+    return Trial(Cell(0, spec, purpose=Purpose.PROBE), k, task, rows)
+
+
+def as_cell(method: Spec, classifier: Spec, k: MinorityRows) -> Trial:
+    return Trial(Cell(0, method, classifier), probe_k(k))
+
 
 class Identities:
-    """A plug-in is probed on the fixed tasks. If it shows nothing there, on each of its own.
+    """A plug-in is probed on the fixed task and on a few rows of the cell's, or on more if need be.
 
-    One that fails there too gets a random digest, so that no stored score is taken for it.
+    One that fails them all gets a random digest, so that no stored score is taken for it.
     """
 
     def __init__(self, team: Team) -> None:
         self.team = team
         self.command = uuid.uuid4()
-        self.whole: dict[str, bool] = {}
-        self.on_fixed: dict[tuple[str, MinorityRows], Outcome] = {}
-        self.on_own: dict[tuple[str, MinorityRows, Task], Behaviour] = {}
+        self.outcomes: dict[tuple, Outcome] = {}
+        (self.soft_labels,) = resolve(["mixboost-r"], METHODS)
 
     def learn(self, grid: Grid) -> None:
         plugins = [spec for spec in (*grid.methods, *grid.classifiers) if not spec.builtin]
-        self._probe_fixed(plugins, grid.minority_rows)
-        wanted = [
-            (spec, k, task)
+        ks = grid.minority_rows
+        self._try(
+            trial
             for spec in plugins
-            for k in grid.minority_rows
-            if self.on_fixed[spec.handle, probe_k(k)].status != OK
-            and not self.on_fixed[spec.handle, probe_k(k)].stopped_worker
-            for task in grid.tasks
-            if (spec.handle, k, task) not in self.on_own
-            and not grid.protocol.splitter.why_not(task, k)
-        ]
-        outcomes = self.team.try_out(
-            *(
-                Unit(trimmed(task, k), k, DEFAULT_PROTOCOL, [probing(key, spec, ProbedOn.ITS_TASK)])
-                for key, (spec, k, task) in enumerate(wanted)
-            )
+            for trial in (inspection(spec), *(on_fixed(spec, k) for k in ks))
         )
-        for key, (spec, k, task) in enumerate(wanted):
-            found = outcomes[key]
-            self.on_own[spec.handle, k, task] = (
-                Behaviour(found.digest, ProbedOn.ITS_TASK)
-                if found.status in SCORED
-                else self._unknown(spec)
-            )
-
-    def _probe_fixed(self, plugins: Sequence[Spec], ks: Sequence[MinorityRows]) -> None:
-        wanted = [
-            (spec, k)
-            for spec in plugins
-            for k in dict.fromkeys(map(probe_k, ks))
-            if (spec.handle, k) not in self.on_fixed
+        for spec in plugins:
+            self.inspect(spec)
+        runnable = [
+            (s, k) for s, k in product(plugins, ks) if not self[on_fixed(s, k)].stopped_worker
         ]
-        units = []
-        for number, (spec, k) in enumerate(wanted):
-            cells = [
-                Cell(2 * number, spec, purpose=Purpose.INSPECT),
-                probing(2 * number + 1, spec, ProbedOn.FIXED_TASKS),
-            ]
-            units.append(Unit(probe_tasks()[0], k, DEFAULT_PROTOCOL, cells))
-        outcomes = self.team.try_out(*units)
-        for number, (spec, k) in enumerate(wanted):
-            self.whole[spec.handle] = loaded(spec, outcomes[2 * number]).whole
-            found = self.on_fixed[spec.handle, k] = outcomes[2 * number + 1]
-            if found.stopped_worker:
-                say(f"On the probe, {found.reason}. So none of its stored scores can be used.")
+        places = [
+            (spec, k, task)
+            for (spec, k), task in product(runnable, grid.tasks)
+            if not grid.protocol.splitter.why_not(task, k)
+        ]
+        pairs = [
+            trial
+            for method, classifier, k in product(grid.methods, grid.classifiers, ks)
+            for trial in self._with_partner(method, classifier, k).values()
+            if all(spec.builtin or (spec, k) in runnable for spec in trial.cell.specs)
+        ]
+        self._try([*(on_task(*place, FEW_ROWS) for place in places), *pairs])
+        self._try(on_task(*place, MORE_ROWS) for place in places if not self._telling(*place))
+
+    def inspect(self, spec: Spec) -> Outcome:
+        self._try([inspection(spec)])
+        found = self[inspection(spec)]
+        if found.status != OK:
+            raise MixboostError(f"{spec.label} cannot be loaded:\n{found.traceback}{found.reason}")
+        return found
 
     def is_whole(self, method: Spec) -> bool:
-        return method.builtin.whole if method.builtin else self.whole[method.handle]
+        return method.builtin.whole if method.builtin else self[inspection(method)].whole
 
-    def identified(self, spec: Spec, task: Task, k: MinorityRows) -> Spec:
-        """Return the spec with its behaviour, for the cells of this task and k."""
+    def cell(self, method: Spec, classifier: Spec | None, task: Task, k: MinorityRows) -> Cell:
+        """Return the cell, not yet keyed, with the behaviour of each plug-in in it."""
+        paired = self._with_partner(method, classifier, k) if classifier else {}
+        return Cell(
+            0,
+            self._identified(method, k, task, paired.get(method)),
+            classifier and self._identified(classifier, k, task, paired.get(classifier)),
+        )
+
+    def _with_partner(self, method: Spec, classifier: Spec, k: MinorityRows) -> dict[Spec, Trial]:
+        """A method may treat each classifier in its own way, and a classifier soft labels."""
+        trials = {}
+        if not method.builtin and self[inspection(method)].guided:
+            trials[method] = as_cell(method, classifier, k)
+        if not classifier.builtin:
+            trials[classifier] = as_cell(self.soft_labels, classifier, k)
+        return trials
+
+    def _identified(self, spec: Spec, k: MinorityRows, task: Task, paired: Trial | None) -> Spec:
         if spec.builtin:
             return spec
-        fixed = self.on_fixed[spec.handle, probe_k(k)]
-        if fixed.status == OK:
-            return replace(spec, behaviour=Behaviour(fixed.digest, ProbedOn.FIXED_TASKS))
-        return replace(spec, behaviour=self.on_own.get((spec.handle, k, task), self._unknown(spec)))
+        last_resort = on_task(spec, k, task, MORE_ROWS)
+        repeated = self._telling(spec, k, task) or last_resort
+        if self[repeated].status not in SCORED:
+            return replace(spec, behaviour=Behaviour(f"{spec.handle} {self.command}"))
+        parts = [self[on_fixed(spec, k)].digest, self[repeated].digest]
+        if paired:
+            parts += [f"{self[paired].columns.get(name, 0):.6g}" for name in METRICS]
+        probe = Probe(repeated.unit().task, repeated.k, self[repeated].digest)
+        return replace(spec, behaviour=Behaviour(" ".join(parts), probe))
 
-    def _unknown(self, spec: Spec) -> Behaviour:
-        return Behaviour(f"{spec.handle} {self.command}")
+    def _telling(self, spec: Spec, k: MinorityRows, task: Task) -> Trial | None:
+        """Return a quick trial in which the plug-in did something, if there is one."""
+        trials = on_task(spec, k, task, FEW_ROWS), on_fixed(spec, k)
+        return next((trial for trial in trials if self[trial].status == OK), None)
 
+    def __getitem__(self, trial: Trial) -> Outcome:
+        return self.outcomes.get(trial.name, Outcome("not tried"))
 
-def probing(key: int, spec: Spec, on: ProbedOn) -> Cell:
-    return Cell(key, replace(spec, behaviour=Behaviour(probed_on=on)), purpose=Purpose.PROBE)
-
-
-def loaded(spec: Spec, inspection: Outcome) -> Outcome:
-    if inspection.status != OK:
-        raise MixboostError(
-            f"{spec.label} cannot be loaded:\n{inspection.traceback}{inspection.reason}"
+    def _try(self, trials: Iterable[Trial]) -> None:
+        new = list(
+            {trial.name: trial for trial in trials if trial.name not in self.outcomes}.values()
         )
-    return inspection
+        outcomes = self.team.try_out(*(trial.unit(key) for key, trial in enumerate(new)))
+        self.outcomes |= {trial.name: outcomes[key] for key, trial in enumerate(new)}
+        for reason in {outcome.reason for outcome in outcomes.values() if outcome.stopped_worker}:
+            say(f"On its probe, {reason}.")

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from mixboost.errors import MixboostError
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL
-from mixboost.experiment.small_tasks import probe_tasks, trimmed
+from mixboost.experiment.small_tasks import trimmed
 from mixboost.plugins.spec import Behaviour, Spec
 from mixboost.runs.grid import Series
-from mixboost.runs.identities import loaded
+from mixboost.runs.identities import Identities
 from mixboost.scores import BROKEN, METRICS
 from mixboost.workers.team import Team
-from mixboost.workers.unit import Cell, Outcome, Purpose, Unit
+from mixboost.workers.unit import Cell, Outcome, Unit
 
 
-def problems(pending: Sequence[Series], checked: set[str], team: Team) -> Iterator[str]:
+def problems(pending: Sequence[Series], checked: set[str], identities: Identities) -> Iterator[str]:
     """Yield what is wrong with each spec that has work to do, and add it to `checked`."""
     uses: dict[str, list[tuple[Spec, Series]]] = defaultdict(list)
     for series in pending:
@@ -28,9 +28,8 @@ def problems(pending: Sequence[Series], checked: set[str], team: Team) -> Iterat
     for candidates in uses.values():
         spec, series = min(candidates, key=lambda each: size(each[1]))
         if spec.builtin:
-            cell = Cell(0, spec, purpose=Purpose.INSPECT)
-            loaded(spec, team.try_out(Unit(probe_tasks()[0], 1, DEFAULT_PROTOCOL, [cell]))[0])
-        elif problem := run_twice(spec, series, team):
+            identities.inspect(spec)
+        elif problem := run_twice(spec, series, identities.team):
             yield problem
 
 

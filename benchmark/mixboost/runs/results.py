@@ -45,6 +45,8 @@ def describe_broken(results: Sequence[Result]) -> str:
             f"{outcome.traceback}{reason}"
         )
     series, seed, _, _ = results[0]
+    if any(spec.pickled for spec in series.cell.specs):  # which no command line can name
+        return "\n".join(lines)
     words = [series.cell.method.label, "--dataset", series.task.id, "--seed", str(seed)]
     words += ["--minority-rows", str(series.k)]
     if series.cell.classifier:

@@ -77,19 +77,16 @@ class Runner:
         for task in grid.tasks:
             self.team.largest_table_bytes = max(self.team.largest_table_bytes, task.X.nbytes)
         self.identities.learn(grid)
+        paired: list[tuple[Spec, Spec | None]] = []
+        for method in grid.methods:
+            if self.identities.is_whole(method):
+                paired.append((method, None))
+            else:
+                paired += [(method, classifier) for classifier in grid.classifiers]
         plan = []
         for task, k in product(grid.tasks, grid.minority_rows):
-            methods, classifiers = (
-                [self.identities.identified(spec, task, k) for spec in specs]
-                for specs in (grid.methods, grid.classifiers)
-            )
-            paired: list[tuple[Spec, Spec | None]] = []
-            for method in methods:
-                if self.identities.is_whole(method):
-                    paired.append((method, None))
-                else:
-                    paired += [(method, classifier) for classifier in classifiers]
-            plan += series_of(grid, task, k, paired)
+            cells = [self.identities.cell(*pair, task, k) for pair in paired]
+            plan += series_of(grid, task, k, [(cell.method, cell.classifier) for cell in cells])
         return plan
 
     def scores(self, plan: Sequence[Series], strict: bool = False) -> pd.DataFrame:
@@ -108,7 +105,7 @@ class Runner:
         if len(missing):
             pending = [by_key[key] for key in missing["key"].unique()]
             require_libraries(pending)
-            for problem in preflight.problems(pending, self.checked, self.team):
+            for problem in preflight.problems(pending, self.checked, self.identities):
                 if strict:
                     raise MixboostError(problem)
                 say(f"{problem}\nGoing on, as other cells may work. Ctrl-C stops the run.")

@@ -28,8 +28,6 @@ SCHEMA = pa.schema(
     metadata={FORMAT_FIELD: str(FORMAT_VERSION)},
 )
 READ = pa.schema([SCHEMA.field(name) for name in [*PLACE, *OUTCOME, "provenance"]])
-# pandas takes a folder's columns from its first file, so a part with more of them sorts earlier.
-PREFIX = f"0-{9999 - len(SCHEMA)}-"
 BATCH_ROWS = 16_384
 SMALL_PART_ROWS = 2000
 MOST_SMALL_PARTS = 32
@@ -88,7 +86,7 @@ class Store:
         small = [
             path
             for path, part in self.parts.items()
-            if part.rows < SMALL_PART_ROWS and path.name.startswith(PREFIX)
+            if part.rows < SMALL_PART_ROWS and path.name.startswith(prefix())
         ]
         if len(small) <= MOST_SMALL_PARTS:
             return
@@ -106,7 +104,7 @@ class Store:
     def _write(self, table: pa.Table) -> None:
         buffer = pa.BufferOutputStream()
         pq.write_table(table, buffer, compression="zstd", write_page_checksum=True)
-        path = self.folder / f"{PREFIX}{uuid.uuid4().hex}.parquet"
+        path = self.folder / f"{prefix()}{uuid.uuid4().hex}.parquet"
         write_atomically(path, buffer.getvalue().to_pybytes())
         self.parts[path] = Part(table["key"].unique().to_numpy(), len(table))
 
@@ -132,6 +130,11 @@ class Store:
                     batch = batch.filter(np.isin(batch["key"].to_numpy(), wanted))
                 found.append(completed(batch))
         return found
+
+
+def prefix() -> str:
+    """pandas takes a folder's columns from its first file, so a part with more sorts earlier."""
+    return f"0-{9999 - len(SCHEMA)}-"
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Work through a unit step by step, turning a plug-in's exception into its cells' reason."""
 
+import functools
 import time
 import traceback
 from collections.abc import Callable
@@ -9,10 +10,9 @@ from typing import NamedTuple
 
 from mixboost.experiment.cells import Evaluation, TrainingSet
 from mixboost.experiment.contract import ContractError, Plugin, Skip
-from mixboost.experiment.probe import Probed, probe
-from mixboost.experiment.small_tasks import probe_k, probe_tasks, trimmed
+from mixboost.experiment.probe import probe
 from mixboost.plugins.importer import Importer
-from mixboost.plugins.spec import ProbedOn, Spec
+from mixboost.plugins.spec import Spec
 from mixboost.scores import ADDED_NOTHING, FAILED, OK, SKIPPED
 from mixboost.wording import plain, plain_lines
 from mixboost.workers.unit import Cell, Finished, Outcome, Placement, Purpose, Starting, Unit
@@ -52,7 +52,7 @@ class Steps:
             for cell in cells:
                 try:
                     outcome = self.compute(unit, evaluation, cell, shared)
-                    self.confirm(unit, cell)
+                    self.confirm(cell)
                 except self.caught as error:
                     outcome = failure(error)
                 self.send(Finished(cell.key, outcome))
@@ -76,9 +76,9 @@ class Steps:
         classifier = self.load(cell.classifier, [cell.key]) if cell.classifier else None
         self.send(Starting(" with ".join(spec.label for spec in cell.specs), [cell.key]))
         if cell.purpose is Purpose.INSPECT:
-            return Outcome(whole=method.is_whole)
+            return Outcome(whole=method.is_whole, guided=method.classifier_parameter is not None)
         if cell.purpose is Purpose.PROBE:
-            probed = self.probe(unit, cell.method)
+            probed = probe(method, unit.task, unit.k)
             return Outcome(ADDED_NOTHING if probed.idle else OK, digest=probed.digest)
         if cell.purpose is Purpose.SHOW:
             return shown(evaluation, method, classifier)
@@ -96,28 +96,24 @@ class Steps:
             self.plugins[spec.handle] = plugin
         return self.plugins[spec.handle]
 
-    def probe(self, unit: Unit, spec: Spec) -> Probed:
-        plugin = self.plugins[spec.handle]
-        if spec.behaviour.probed_on is ProbedOn.ITS_TASK:
-            return probe(plugin, [trimmed(unit.task, unit.k)], unit.k)
-        return probe(plugin, probe_tasks(), probe_k(unit.k))
-
-    def confirm(self, unit: Unit, cell: Cell) -> None:
+    def confirm(self, cell: Cell) -> None:
         """Make sure, in each process and now and again, that a plug-in is what its key says."""
         for spec in cell.specs:
-            began = time.monotonic()
-            has_digest = spec.behaviour.digest and spec.behaviour.probed_on is not ProbedOn.NOTHING
-            if not has_digest or began < self.next_probe.get(spec.identity, began):
+            began, expected = time.monotonic(), spec.behaviour.probe
+            if not expected or began < self.next_probe.get(spec.handle, began):
                 continue
             self.send(Starting(spec.label, [cell.key], loading=True))
-            if self.probe(unit, spec).digest != spec.behaviour.digest:
+            if (
+                probe(self.plugins[spec.handle], expected.task, expected.k).digest
+                != expected.digest
+            ):
                 raise ContractError(
                     f"{spec.label} no longer does what it did when the command began. It keeps "
                     "state between calls, or something that it reads has changed or differs on "
                     "this worker."
                 )
             pause = (time.monotonic() - began) / SHARE_OF_TIME_PROBING
-            self.next_probe[spec.identity] = began + pause
+            self.next_probe[spec.handle] = began + pause
 
 
 def resampled_score(
@@ -155,7 +151,7 @@ def failure(error: BaseException) -> Outcome:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((*HARNESS, "<frozen"))
+        if not frame.filename.startswith((*HARNESS, "<frozen", functools.__file__))
         and "importlib" not in frame.filename
     ]
     return Outcome(

@@ -1,7 +1,7 @@
 """Run units in a worker, and pin its crashes and hangs on the cells that caused them."""
 
 import threading
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -33,7 +33,7 @@ class Supervisor:
         self.worker: Worker | None = None
         self.closed = False
         self.lock = threading.Lock()
-        self.strikes: Counter[tuple] = Counter()
+        self.strikes: dict[tuple, set[tuple[int, int]]] = defaultdict(set)  # seeds and folds
         self.largest_table_bytes = 0
 
     def start(self) -> Worker | None:
@@ -56,7 +56,7 @@ class Supervisor:
         """Yield an outcome for every cell of the unit, whatever becomes of the worker."""
         left: dict[int, Cell] = {}
         for cell in unit.cells:
-            if self.strikes[offence(unit, cell)] < STRIKES:
+            if len(self.strikes[offence(unit, cell)]) < STRIKES:
                 left[cell.key] = cell
             else:
                 reason = f"not tried: it stopped its worker on this dataset's last {STRIKES} seeds"
@@ -84,7 +84,7 @@ class Supervisor:
             may_retry = isinstance(answer, Ended) and not answer.out_of_memory
             for key in step.keys:
                 if key in left and not self.closed and (key in retried or not may_retry):
-                    self.strikes[offence(unit, left.pop(key))] += 1
+                    self.strikes[offence(unit, left.pop(key))].add((unit.seed, unit.fold))
                     yield Finished(key, outcome)
             retried.update(step.keys)
 

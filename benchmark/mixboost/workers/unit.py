@@ -77,6 +77,7 @@ class Outcome:
     columns: Mapping[str, float] = field(default_factory=dict)  # of its score row
     digest: str = ""  # of its training set, or of its probe
     whole: bool = False
+    guided: bool = False  # it asks for the classifier
     placement: Placement | None = None
 
 
