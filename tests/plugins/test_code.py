@@ -79,6 +79,11 @@ def test_an_imported_file_counts_and_is_shipped(plugin, write, text, followed):
     assert (str(path), b"x = 1") in before.shipped.values()
 
 
+def test_an_import_that_only_type_checkers_skip_counts(plugin, write):
+    write("helper.py", "")
+    assert "helper" in plugin("if TYPE_CHECKING:\n    pass\nelse:\n    import helper").shipped
+
+
 @pytest.mark.parametrize(
     "text",
     ["", "if TYPE_CHECKING:\n    import helper", "print('helper')", "import_module('.helper', p)"],

@@ -132,6 +132,11 @@ def test_the_spelling_of_parameters_does_not_count():
     assert key(" swim[minority_label=1]") == key("swim ")
 
 
+def test_the_order_of_a_set_does_not_count():
+    assert list({0, 8}) != list({8, 0})
+    assert key("swim[alpha={0,8}]") == key("swim[alpha={8,0}]") != key("swim[alpha={0,7}]")
+
+
 def test_brackets_beat_a_reading_which_beats_the_defaults():
     builtins = {"m": Builtin("", "mixboost.errors:Thing", dict.fromkeys("abcd", 0))}
     first, second = from_text("m[c=[2,3]]", builtins, {"m": {"b": 1, "c": 1, "d": ...}})

@@ -123,8 +123,8 @@ def table(scores: pd.DataFrame, study: Study, tests: dict[int, Test]) -> Table:
     notes = [
         "Brackets are 95% intervals from resampling the seeds (for the spread, the datasets).",
         "A count holds if it reaches the paper's share, and fails if its interval stays below.",
-        f"A gain holds if its interval is above 0, and fails if it is below {ROPE}. Gains are "
-        "means over the paper's five ablation datasets, and speak of those alone.",
+        f"A gain holds if its interval is above 0, and else fails if it is below {ROPE}. Gains "
+        "are means over the paper's five ablation datasets, and speak of those alone.",
         f"A posterior holds above {CONVINCING} and fails below {1 - CONVINCING:.2f}. Spreads are "
         f"alike at a ratio between {ALIKE[0]} and {ALIKE[1]}.",
     ]

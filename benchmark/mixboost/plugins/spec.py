@@ -51,5 +51,9 @@ class Spec:
 
     @cached_property
     def _description(self) -> str:
-        parts = self.name, self.entry_point, sorted(self.params.items()), self.code.fingerprint
+        params = [
+            (name, sorted(map(repr, value)) if isinstance(value, set) else repr(value))
+            for name, value in sorted(self.params.items())
+        ]
+        parts = self.name, self.entry_point, params, self.code.fingerprint
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
