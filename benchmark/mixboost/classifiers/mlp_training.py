@@ -202,7 +202,7 @@ def compiled_loop(
             first = [m + (g - m) * (1 - BETA_1) for m, g in zip(first, slopes, strict=True)]
             second = [v + (g * g - v) * (1 - BETA_2) for v, g in zip(second, slopes, strict=True)]
             weights = [
-                w - rate * m / (tf.sqrt(v) + EPSILON)
+                w - rate * m / (square_root(v) + EPSILON)
                 for w, m, v in zip(weights, first, second, strict=True)
             ]
             return [weights, first, second, step + 1]
@@ -218,6 +218,11 @@ def compiled_loop(
         tf.TensorSpec([3], tf.int64),
         tf.TensorSpec([]),
     )
+
+
+def square_root(values: tf.Tensor) -> tf.Tensor:
+    """On narrow tables, tf.sqrt would take a tenth of the whole fit."""
+    return values * tf.math.rsqrt(values + 1e-36)
 
 
 def random_bits(shape: tf.TensorShape, seed: tf.Tensor) -> tf.Tensor:

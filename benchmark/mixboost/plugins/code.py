@@ -152,8 +152,8 @@ def analyse(name: str, module_text: ModuleText) -> tuple[str, list[str]]:
 def imports(node: ast.AST, package: str) -> Iterator[str]:
     match node:
         case ast.If(test=ast.Name(id="TYPE_CHECKING"), orelse=otherwise):
-            for child in otherwise:
-                yield from imports(child, package)
+            for statement in otherwise:
+                yield from imports(statement, package)
             return
         case ast.Import(names=aliases):
             yield from (alias.name for alias in aliases)

@@ -15,6 +15,13 @@ from mixboost.workers.environment import ENVIRONMENT
 from mixboost.workers.unit import Ended, Finished, Opening, Refused, Starting, Unit
 
 LAST_BYTES = 200
+IN_WORKERS = {
+    # A plug-in's joblib processes could not import it, and the cores are taken anyway.
+    "JOBLIB_MULTIPROCESSING": "0",
+    # glibc then reuses a kernel matrix's memory, which costs more to map afresh than to fill.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": "400000000",
+}
 
 
 class Worker:
@@ -33,8 +40,7 @@ class Worker:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
-                # A plug-in's joblib processes could not import it, and the cores are taken anyway.
-                env=os.environ | ENVIRONMENT | {"JOBLIB_MULTIPROCESSING": "0"},
+                env=os.environ | ENVIRONMENT | IN_WORKERS,
                 process_group=0,  # Ctrl-C goes to the command, which stops the workers
             )
         self.connection = Connection(ours.detach())

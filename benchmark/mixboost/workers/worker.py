@@ -5,6 +5,7 @@ and something is always awake to notice a crash, a flood of memory or the loss o
 """
 
 import contextlib
+import gc
 import importlib
 import itertools
 import os
@@ -32,6 +33,7 @@ HARMLESS_BYTES = 2e9
 
 def main(descriptor: int, command: int) -> None:
     warnings.simplefilter("ignore")
+    gc.disable()
     os.set_inheritable(descriptor, False)
     line = socket.socket(fileno=descriptor)
     connection = Connection(os.dup(descriptor))
@@ -61,6 +63,7 @@ def supply_processes(connection: Connection, command: int) -> Ended | Refused:
         for library in opening.warm_ups:
             with contextlib.suppress(ImportError):  # the cell that needs it will say so
                 importlib.import_module(library)
+        gc.freeze()  # or every process would scan the libraries' objects, again and again
         child = os.fork()
         if child == 0:
             serve(connection)
@@ -70,6 +73,7 @@ def supply_processes(connection: Connection, command: int) -> Ended | Refused:
 
 def serve(connection: Connection) -> NoReturn:
     code = 1
+    gc.enable()
     try:
         steps = Steps(connection.send)
         while unit := connection.recv():
