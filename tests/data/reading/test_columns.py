@@ -129,3 +129,8 @@ def test_other_columns_are_kept_and_doubtful_ones_pointed_out(name, values, doub
 )
 def test_surprises_are_pointed_out(features, note):
     assert note in load(features=features)[1]
+
+
+def test_a_label_padded_with_nul_is_that_label(tmp_path):
+    (tmp_path / "padded.csv").write_text("x,label\n0.5,no\n0.1,no\n0.7,yes\0\n")
+    assert load_tasks([tmp_path / "padded.csv"])[0].y.tolist() == [0, 0, 1]

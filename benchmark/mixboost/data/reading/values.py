@@ -47,7 +47,7 @@ def with_nulls(cells: pa.Array) -> pa.Array:
 
 def level_name(text: str) -> str:
     """One name for texts that look the same, such as with a no-break space or a plain one."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\0", " ").split())
 
 
 def level_codes(cells: pa.Array) -> tuple[NDArray[np.float64], list[str]]:
