@@ -19,7 +19,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from mixboost.classifiers import MLP, FewShotClassifier, SoftLabelClassifier
 from mixboost.data.catalogue import load_tasks
-from mixboost.over_sampling import SWIM, MixBoost
+from mixboost.over_sampling import SWIM, MixBoost, TeacherMix
 
 SHAPES = [(300, 5), (30_000, 30), (300_000, 30), (300, 2000), (3000, 2000)]
 QUICK_GRID = ["--classifier", "nb", "--seeds", 1]
@@ -55,6 +55,7 @@ def measure(rows: int, features: int, folder: Path) -> dict[str, str]:
         "SWIM": lambda: SWIM().fit_resample(X, y),
         "MixBoost, R": lambda: MixBoost(selection="random").fit_resample(X, y),
         "MixBoost, EW with nb": lambda: MixBoost(classifier=GaussianNB()).fit_resample(X, y),
+        "TeacherMix": lambda: TeacherMix().fit_resample(X, y),
         "SoftLabelClassifier, nb": lambda: (
             SoftLabelClassifier(GaussianNB()).fit(X, y / 2).predict(X)
         ),

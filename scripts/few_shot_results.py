@@ -1,4 +1,4 @@
-"""FewShotClassifier against the paper's columns at every k, from the committed reference."""
+"""Print the results of docs/few-shot.md and docs/teacher-mix.md, from the reference."""
 
 from mixboost.analysis.significance import signed_rank
 from mixboost.analysis.summary import best
@@ -22,3 +22,15 @@ if __name__ == "__main__":
     for control in registry.CONTROLS:
         rival = best(scores, [control], 4)["mean"]
         print(f"| {control} | {rival.mean():.3f} | {signed_rank(rival, ours).right:.3f} |")
+
+    at_4 = papers[papers["minority_rows"] == "4"]
+    means = at_4.pivot_table("g_mean", "method", "classifier")[list(PAPER_CLASSIFIERS)]
+    samplers = ["teacher-mix", *registry.PAPER_METHODS, "jitter", "tomek"]
+    print(f"\n| k = 4 | {' | '.join(means)} | Mean | Best per dataset |\n{'|---' * 8}|")
+    for sampler in means.loc[samplers].mean(axis=1).sort_values(ascending=False).index:
+        row = [
+            *means.loc[sampler],
+            means.loc[sampler].mean(),
+            best(at_4, [sampler], 4)["mean"].mean(),
+        ]
+        print(f"| `{sampler}` | {' | '.join(f'{value:.3f}' for value in row)} |")

@@ -1,4 +1,4 @@
-"""Rewrite the reference from a full run. Cells already in the store are not computed again."""
+"""Rewrite the reference, or some methods' part of it. Stored cells are not computed again."""
 
 import io
 import json
@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+import pandas as pd
 
 from mixboost.atomic import write_atomically
 from mixboost.defaults import OUT
@@ -16,7 +17,7 @@ from mixboost.paper.check import published_verdicts
 from mixboost.paper.curves import CURVES
 from mixboost.paper.study import ALL_K, Study
 from mixboost.paper.tables import TABLES
-from mixboost.runs.reference import FOLDER
+from mixboost.runs.reference import FOLDER, reference_facts, reference_scores
 from mixboost.runs.request import tasks_at_hand
 from mixboost.runs.runner import Runner
 from mixboost.scores import METRICS, SCORED, SERIES
@@ -26,7 +27,10 @@ PAGES = Path(__file__).parents[1] / "results/reference"
 
 @click.command()
 @click.option("--out", type=Path, default=OUT, help="Holds the store.")
-def main(out: Path) -> None:
+@click.option(
+    "--method", "methods", multiple=True, help="Recompute only this one. May be repeated."
+)
+def main(out: Path, methods: tuple[str, ...]) -> None:
     study = Study(tasks_at_hand("paper"))
     if notes := study.missing_notes():
         raise MixboostError(f"The reference needs all 20 tasks, as catalogued. {notes[0]}")
@@ -34,16 +38,24 @@ def main(out: Path) -> None:
     grids = [
         *reproduction.grids(study),
         every_classifier.grid([*registry.PAPER_METHODS, *registry.CONTROLS], [4]),
-        study.grid(list(registry.OURS), ALL_K),
+        study.grid(["few-shot"], ALL_K),
+        study.grid(["teacher-mix"], [4]),
     ]
+    if unknown := set(methods) - set(registry.METHODS):
+        raise MixboostError(f"{min(unknown)} is not a built-in method.")
+    if methods:
+        grids = [replace(g, methods=[m for m in g.methods if m.name in methods]) for g in grids]
     with Runner(out) as runner:
-        scores = runner.run(*grids).sort_values([*SERIES, "seed"])
+        scores = runner.run(*grids)
     if not scores["status"].isin(SCORED).all():
         raise MixboostError("Some cells have no score, so the reference is left as it was.")
 
-    scores = scores.drop(columns=["fold", "seconds", "sampler_seconds"]).astype(
-        dict.fromkeys(METRICS, "float32")
-    )
+    if methods:
+        kept = reference_scores()
+        scores = pd.concat([kept[~kept["method"].str.partition("[")[0].isin(methods)], scores])
+        runner.provenance.update(reference_facts().origins)
+    scores = scores.drop(columns=["fold", "seconds", "sampler_seconds"])
+    scores = scores.astype(dict.fromkeys(METRICS, "float32")).sort_values([*SERIES, "seed"])
     content = io.BytesIO()
     scores.to_parquet(content, index=False, compression="zstd", compression_level=19)
     write_atomically(FOLDER / "scores.parquet", content.getvalue())

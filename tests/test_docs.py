@@ -11,7 +11,7 @@ from mixboost.runs.reference import reference_scores
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["library.md", "mistakes.md"])
+@pytest.mark.parametrize("page", ["library.md", "mistakes.md", "teacher-mix.md"])
 def test_the_examples_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert blocks
@@ -37,4 +37,6 @@ def test_the_readmes_figures_are_the_references():
     means = [best(papers, column.methods, 4)["mean"].mean() for column in TABLES[2].columns]
     readme = (ROOT / "README.md").read_text().replace("**", "")
     assert "| Measured | {:.3f} | {:.3f} | {:.3f} | {:.3f} |".format(*means) in readme
+    taught = papers.query("method == 'teacher-mix' and minority_rows == '4'")
+    assert f"average {taught['g_mean'].mean():.3f}" in readme
     assert f"scores {best(scores, ['few-shot'], 4)['mean'].mean():.3f}" in readme

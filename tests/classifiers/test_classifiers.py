@@ -163,3 +163,8 @@ def test_binning_beforehand_leaves_the_booster_unchanged(soft):
         histogram_boosting(0, max_iter=10).fit(X, y).decision_function(X + 0.01),
         HistGradientBoostingClassifier(max_iter=10).fit(X, y).decision_function(X + 0.01),
     )
+
+
+def test_an_mlp_that_overflows_says_so(soft):
+    with pytest.raises(ValueError, match="Scale its columns"):
+        MLP(epochs=3).fit(soft[0] * 1e25, soft[1])

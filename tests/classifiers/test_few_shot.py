@@ -1,14 +1,11 @@
 """Properties of FewShotClassifier."""
 
-import doctest
 import tracemalloc
 
 import numpy as np
 import pytest
 from sklearn.metrics import recall_score, roc_auc_score
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mixboost.classifiers.few_shot import classifier as few_shot
 from mixboost.classifiers.few_shot.classifier import FewShotClassifier
 from mixboost.classifiers.few_shot.geometry import Whitener
 
@@ -29,16 +26,6 @@ def g_mean(n=200, k=4, seeds=3, **shape):
 
 def scores(X, y, X_test, **parameters):
     return FewShotClassifier(**parameters).fit(X, y).decision_function(X_test)
-
-
-@parametrize_with_checks([FewShotClassifier()])
-def test_scikit_learn_check(estimator, check):
-    check(estimator)
-
-
-def test_the_docstring_example_runs():
-    failed, attempted = doctest.testmod(few_shot)
-    assert attempted and not failed
 
 
 @pytest.mark.parametrize("k", [1, 2, 4, 10, 40])
@@ -155,7 +142,39 @@ def test_a_fitted_row_is_as_far_out_as_if_it_had_been_left_out():
         assert corrected[row] == pytest.approx(refitted, rel=0.05)
 
 
-@pytest.mark.parametrize(("y", "message"), [([0, 0, 0], "one class"), ([0, 1, 2], "3 classes")])
-def test_refuses_other_than_two_classes(y, message):
-    with pytest.raises(ValueError, match=message):
-        FewShotClassifier().fit(np.eye(3), y)
+@pytest.mark.parametrize(("k", "spread"), [(4, 1.0), (4, 0.0), (1, 1.0)])
+@pytest.mark.parametrize("noise", [0, 0.01, 0.3])
+def test_a_majority_of_equal_rows_does_not_make_every_other_row_strange(k, spread, noise):
+    (X, y), (X_test, y_test) = table(k=k, shift=4, spread=spread), table(99, 99, shift=4, seed=1)
+    X[y == 0], X_test[y_test == 0] = 0, noise * X_test[y_test == 0]
+    assert FewShotClassifier().fit(X, y).score(X_test, y_test) > 0.98
+
+
+@pytest.mark.parametrize("shift", [10, 1e4])
+def test_one_minority_row_far_away_raises_next_to_no_false_alarm(shift):
+    assert g_mean(k=1, shift=shift) > 0.99
+
+
+def test_unlabelled_positives_in_the_majority_do_little_harm():
+    X_test, y_test = table(300, 300, shift=1.0, seed=99)
+    accuracy = np.zeros(2)
+    for seed in range(4):
+        X, y = table(600, 28, shift=1.0, seed=seed)
+        for way, rows in enumerate([slice(604), slice(None)]):
+            labels = np.where(np.arange(628) < 604, y, 0)
+            accuracy[way] += (
+                FewShotClassifier().fit(X[rows], labels[rows]).score(X_test, y_test) / 4
+            )
+    assert accuracy[1] > accuracy[0] - 0.04 > 0.75
+
+
+def test_two_seeds_agree_on_the_top_of_a_large_table():
+    X, y = table(50_000, 106, d=10, shift=0.8)
+    y[:-6] = 0
+    tops = [set(np.argsort(-scores(X, y, X, random_state=seed))[:100]) for seed in (0, 1)]
+    assert len(tops[0] & tops[1]) >= 90
+
+
+def test_too_many_classes_are_refused():
+    with pytest.raises(ValueError, match="51 classes, past the limit"):
+        FewShotClassifier().fit(np.arange(204.0)[:, None], np.arange(204) % 51)

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 from mixboost.classifiers import SoftLabelClassifier, neighbours, rbf
 from mixboost.classifiers.mlp import glorot_weights
-from mixboost.classifiers.soft_labels import doubled
+from mixboost.classifiers.soft_labels import repeated
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_the_precomputed_kernel_takes_soft_rows_in_any_position(rng, soft_share)
     X = rng.normal(size=(700, 4))  # several blocks, the last of them short
     t = np.where(rng.random(len(X)) < soft_share, rng.random(len(X)), X[:, 0] > 0)
     weights = rng.uniform(0.5, 2, len(X))
-    index, labels, shares = doubled(t, weights)
+    index, labels, shares = repeated(t, weights)
     plain = SVC(gamma=0.3, tol=1e-7).fit(X[index], labels, sample_weight=shares)
     fast = SoftLabelClassifier(SVC(gamma=0.3, tol=1e-7)).fit(X, t, sample_weight=weights)
     np.testing.assert_allclose(fast.decision_function(X), plain.decision_function(X), atol=1e-4)
@@ -80,7 +80,7 @@ TABLES = {
 def test_neighbours_are_scikit_learns(rng, table, features):
     X, queries = np.split(TABLES[table](rng.normal(size=(1200, features))), 2)
     t = rng.random(len(X))
-    found = neighbours.NeighbourMean(KNeighborsClassifier(), X, t, None).predict(queries)
+    found = neighbours.NeighbourMean(KNeighborsClassifier(), X, t, None).predict_proba(queries)
     np.testing.assert_allclose(found, KNeighborsRegressor().fit(X, t).predict(queries), atol=1e-12)
 
 
@@ -96,7 +96,9 @@ def test_neighbours_are_scikit_learns(rng, table, features):
 )
 def test_neighbours_follow_their_settings(rng, settings):
     X, queries, t = rng.normal(size=(200, 4)), rng.normal(size=(50, 4)), rng.random(200)
-    found = neighbours.NeighbourMean(KNeighborsClassifier(**settings), X, t, None).predict(queries)
+    found = neighbours.NeighbourMean(KNeighborsClassifier(**settings), X, t, None).predict_proba(
+        queries
+    )
     np.testing.assert_allclose(found, KNeighborsRegressor(**settings).fit(X, t).predict(queries))
 
 

@@ -13,8 +13,8 @@ from mixboost.runs.reference import reference_scores
 SEEDS = 5  # more than the probes take
 NEGATED = (
     "classifiers/few_shot/classifier.py",
-    "return log_odds if self.minority_class_ ==",
-    "return log_odds if self.minority_class_ !=",
+    "return lowest[:, 1] if",
+    "return -lowest[:, 1] if",
 )
 
 
@@ -85,4 +85,4 @@ def test_compare_and_check_notice_a_negated_few_shot_but_not_a_harmless_edit(
     assert board.at["few-shot", "mean"] < 0.4
 
     done = cli("check", "--dataset", "pima", "--seeds", 1, "--jobs", 1, code=1, env=environment)
-    assert re.findall(r"(\S+) drifted by", done.stdout) == ["few-shot"]
+    assert re.findall(r"(\S+) drifted by", done.stdout) == ["few-shot", "teacher-mix"]

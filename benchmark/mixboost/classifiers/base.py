@@ -1,63 +1,72 @@
-"""What the two-class classifiers that learn from soft labels have in common."""
+"""What the classifiers that learn from soft labels have in common."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
+
+from mixboost.inputs.containers import Container
+from mixboost.inputs.encoding import Encoder, Matrix, accepting_tables, encoded
+from mixboost.inputs.labels import read_labels
 
 
-class SoftBinaryClassifier(ClassifierMixin, BaseEstimator):
-    """Reads hard or soft labels, and derives every prediction from `_evaluate`."""
+class SoftClassifier(ClassifierMixin, BaseEstimator):
+    """Reads hard or soft labels, and derives every prediction from `_evaluate`.
 
-    def _evaluate(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    Targets, decision values and probabilities have a column per class. With two classes they
+    are one number a row, that of `classes_[1]`.
+    """
+
+    encoder_: Encoder
+
+    def _evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray]:
         raise NotImplementedError
 
+    def _read_rows(self, X: Container, *, reset: bool = False) -> Matrix:
+        if not reset:
+            check_is_fitted(self, "classes_")
+        return encoded(self, X, reset=reset).astype(np.float64, copy=False)
+
     def _read_training_set(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-        """Return the rows, each one's probability of `classes_[1]`, and their weights."""
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        if labels.dtype.kind == "f" and 0 <= labels.min() < labels.max() <= 1:
-            self.classes_, targets = np.array([0, 1]), labels.astype(np.float64)
-        else:
-            check_classification_targets(labels)
-            self.classes_, codes = np.unique(labels, return_inverse=True)
-            if len(self.classes_) != 2:
-                raise ValueError(
-                    "Only binary classification is supported. "
-                    f"y has {len(self.classes_)} class(es)."
-                )
-            targets = codes.astype(np.float64)
+        self, X: Container, y: Container, sample_weight: ArrayLike | None
+    ) -> tuple[Matrix, np.ndarray, np.ndarray | None]:
+        """Return the rows, their targets and their weights."""
+        rows = self._read_rows(X, reset=True)
+        self.classes_, shares = read_labels(y, rows.shape[0], soft=True)
+        targets = shares[:, 1].copy() if len(self.classes_) == 2 else shares
         if sample_weight is None:
             return rows, targets, None
         weights = np.asarray(sample_weight, dtype=np.float64)
-        if weights.shape != targets.shape or (weights < 0).any() or not weights.any():
+        if weights.shape != targets.shape[:1] or (weights < 0).any() or not weights.any():
             raise ValueError("sample_weight needs one non-negative weight per row, not all zero.")
-        kept = weights > 0
-        return rows[kept], targets[kept], weights[kept]
+        kept = np.flatnonzero(weights)
+        return taken(rows, kept), targets[kept], weights[kept]
 
-    def decision_and_probability(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """Return `decision_function(X)` and `predict_proba(X)[:, 1]` for the price of one."""
-        check_is_fitted(self, "classes_")
-        return self._evaluate(validate_data(self, X, dtype=np.float64, reset=False))
+    def decision_and_probability(self, X: Container) -> tuple[np.ndarray, np.ndarray]:
+        """Return `decision_function(X)` and the probabilities for the price of one."""
+        return self._evaluate(self._read_rows(X))
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Return a score per row that does not saturate; above zero means `classes_[1]`."""
+    def decision_function(self, X: Container) -> np.ndarray:
+        """Return scores that do not saturate; with two classes, above zero means `classes_[1]`."""
         return self.decision_and_probability(X)[0]
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Return the probabilities of the two classes, of shape (n_rows, 2)."""
-        probability = self.decision_and_probability(X)[1]
-        return np.column_stack([1 - probability, probability])
+    def predict_proba(self, X: Container) -> np.ndarray:
+        """Return the probabilities, of shape (n_rows, n_classes)."""
+        return by_class(self.decision_and_probability(X)[1])
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """Return `classes_[1]` where its probability exceeds 0.5, else `classes_[0]`."""
-        probability = self.decision_and_probability(X)[1]
-        return self.classes_[(probability > 0.5).astype(int)]
+    def predict(self, X: Container) -> np.ndarray:
+        """Return the most probable label; of equal ones, the first."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
 
     def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+        return accepting_tables(super().__sklearn_tags__())
+
+
+def by_class(targets: np.ndarray) -> np.ndarray:
+    return np.column_stack([1 - targets, targets]) if targets.ndim == 1 else targets
+
+
+def taken(rows: Container, index: np.ndarray) -> Container:
+    return rows.iloc[index] if hasattr(rows, "iloc") else rows[index]

@@ -6,17 +6,20 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy.special import expit, log_expit, softmax
+from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from mixboost.classifiers.base import SoftBinaryClassifier
+from mixboost.classifiers.base import SoftClassifier
+from mixboost.inputs.containers import Container
+from mixboost.inputs.encoding import Matrix, dense
 
 ACTIVATIONS = {"relu": lambda z: np.maximum(z, 0), "tanh": np.tanh, "sigmoid": expit}
 OUTPUT_UNITS = {"sigmoid": 1, "softmax": 2}
 PREDICTION_BLOCK = 4096
 
 
-class MLP(SoftBinaryClassifier):
+class MLP(SoftClassifier):
     """A perceptron trained by Adam on cross-entropy, with hard or soft labels.
 
     The whole training loop is one XLA program. TensorFlow is imported on the first `fit`;
@@ -42,9 +45,11 @@ class MLP(SoftBinaryClassifier):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
+    classes_ : ndarray of shape (n_classes,)
     weights_ : list of ndarray
-        Each layer's kernel, of shape (n_inputs, n_units), then its bias.
+        Each layer's kernel, of shape (n_inputs, n_units), then its bias. For two classes.
+    members_ : list of MLP
+        For more classes: one for each against the rest.
 
     Examples
     --------
@@ -76,10 +81,17 @@ class MLP(SoftBinaryClassifier):
         self.warm_start = warm_start
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Train on X of shape (n_rows, n_features); y holds two labels, or floats in [0, 1]."""
+    def fit(self, X: Container, y: Container, sample_weight: ArrayLike | None = None) -> Self:
+        """Train on X of shape (n_rows, n_features), and hard or soft labels."""
         self._check_parameters()
         rows, targets, row_weights = self._read_training_set(X, y, sample_weight)
+        rows = dense(rows)
+        if targets.ndim == 2:
+            if not (self.warm_start and hasattr(self, "members_")):
+                self.members_ = [clone(self) for _ in self.classes_]
+            for member, shares in zip(self.members_, targets.T, strict=True):
+                member.fit(rows, shares, row_weights)
+            return self
 
         from mixboost.classifiers import mlp_training  # imports TensorFlow, which takes seconds
 
@@ -98,6 +110,12 @@ class MLP(SoftBinaryClassifier):
             learning_rate=float(self.learning_rate),
             batch_size=int(self.batch_size),
         )
+        if not all(np.isfinite(array).all() for arrays in self.state_[:3] for array in arrays):
+            del self.state_, self.classes_
+            raise ValueError(
+                f"Training overflowed: X holds values up to {np.abs(rows).max():.3g}. Scale its "
+                "columns, such as with StandardScaler, or lower the learning_rate."
+            )
         self.weights_ = self.state_.weights
         return self
 
@@ -119,9 +137,12 @@ class MLP(SoftBinaryClassifier):
             if not holds:
                 raise ValueError(f"{name} must be {rule}, not {getattr(self, name)!r}.")
 
-    def _evaluate(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        blocks = np.split(X, range(PREDICTION_BLOCK, len(X), PREDICTION_BLOCK))
-        log_odds = np.concatenate([self._log_odds(block) for block in blocks])
+    def _evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray]:
+        if len(self.classes_) > 2:
+            log_odds = np.column_stack([member.decision_function(X) for member in self.members_])
+            return log_odds, softmax(log_expit(log_odds), axis=1)
+        starts = range(0, X.shape[0], PREDICTION_BLOCK)
+        log_odds = np.concatenate([self._log_odds(X[at : at + PREDICTION_BLOCK]) for at in starts])
         return log_odds, expit(log_odds)
 
     def _log_odds(self, units: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from mixboost.classifiers.rbf import blocks
+from mixboost.inputs.encoding import Matrix
 
 MOST_ROWS = 10_000  # beyond this, a tree's search can be far sooner than measuring every pair
 MOST_NEIGHBOURS = 10  # each costs a pass over the distances
@@ -13,19 +14,22 @@ class NeighbourMean:
     """Nearest neighbours whose probability is the weighted mean of their labels."""
 
     def __init__(
-        self, model: KNeighborsClassifier, X: np.ndarray, t: np.ndarray, weights: np.ndarray | None
+        self, model: KNeighborsClassifier, X: Matrix, t: np.ndarray, weights: np.ndarray | None
     ) -> None:
         weights = np.ones(len(t)) if weights is None else weights
-        self.X, self.labels = X, np.column_stack([weights * t, weights])
-        settings = model.get_params() | {"n_neighbors": min(model.n_neighbors, len(X))}
+        self.X, self.labels = X, np.column_stack([t, np.ones(len(t))]) * weights[:, None]
+        settings = model.get_params() | {"n_neighbors": min(model.n_neighbors, len(t))}
         self.means = KNeighborsRegressor(**settings).fit(X, self.labels)
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        means, sure = np.empty((len(X), 2)), np.zeros(len(X), dtype=bool)
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        """Return probabilities in the shape of the labels: one a row, or one for each class."""
+        means, sure = np.empty((X.shape[0], self.labels.shape[1])), np.zeros(X.shape[0], dtype=bool)
         count = self.means.n_neighbors
         if (
             (self.means.effective_metric_, self.means.weights) == ("euclidean", "uniform")
             and self.means.metric_params is None
+            and isinstance(X, np.ndarray)
+            and isinstance(self.X, np.ndarray)
             and count <= MOST_NEIGHBOURS
             and count < len(self.X) <= MOST_ROWS
         ):
@@ -33,8 +37,8 @@ class NeighbourMean:
             means = self.labels[neighbours].mean(axis=1)
         if not sure.all():  # which of two equally near rows counts is up to scikit-learn
             means[~sure] = self.means.predict(X[~sure])
-        minority_weight, total_weight = means.T
-        return minority_weight / total_weight
+        shares = means[:, :-1] / means[:, -1:]
+        return shares[:, 0] if shares.shape[1] == 1 else shares
 
 
 def nearest(queries: np.ndarray, X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

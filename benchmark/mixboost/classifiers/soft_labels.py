@@ -5,36 +5,43 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy import sparse
 from sklearn.base import BaseEstimator, clone
-from sklearn.naive_bayes import GaussianNB
+from sklearn.compose import ColumnTransformer
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
-from mixboost.classifiers.base import SoftBinaryClassifier
+from mixboost.classifiers.answers import decision_and_probability, last_step, logs_and_probabilities
+from mixboost.classifiers.base import SoftClassifier, by_class, taken
 from mixboost.classifiers.neighbours import NeighbourMean
 from mixboost.classifiers.rbf import FastRBF
+from mixboost.inputs.containers import Container
+from mixboost.inputs.encoding import dense
+from mixboost.inputs.labels import one_hot
 
 
-class SoftLabelClassifier(SoftBinaryClassifier):
-    """Fit any two-class classifier on labels between 0 and 1.
+class SoftLabelClassifier(SoftClassifier):
+    """Fit any classifier on soft labels: a float per row, or a frame with a column per class.
 
-    A row with label t is given twice, with weights t and 1 - t. Nearest neighbours average their
-    labels instead, and a Gini tree is grown as a regression tree, which is the same criterion.
+    A row is given once for each of its classes, weighted by its share. Nearest neighbours average
+    their labels instead, and a Gini tree is grown as a regression tree, the same criterion.
 
     Parameters
     ----------
     estimator : classifier or Pipeline
         For soft labels, its `fit` must take `sample_weight`, unless it is one of the above.
+        It gets a frame encoded as numbers, unless it starts with a `ColumnTransformer` or a
+        transformer of skrub's.
     round_labels : bool, default=False
         Round soft labels to the nearer class, for an estimator that does not read them itself.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
+    classes_ : ndarray of shape (n_classes,)
     estimator_ : the fitted model
 
     Examples
@@ -51,11 +58,11 @@ class SoftLabelClassifier(SoftBinaryClassifier):
         self.estimator = estimator
         self.round_labels = round_labels
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Train on X of shape (n_rows, n_features); y holds two labels, or floats in [0, 1]."""
+    def fit(self, X: Container, y: Container, sample_weight: ArrayLike | None = None) -> Self:
+        """Train on X of shape (n_rows, n_features), and hard or soft labels."""
         rows, targets, weights = self._read_training_set(X, y, sample_weight)
         continues = hasattr(self, "estimator_") and any(
-            reads_soft_labels(part) and getattr(part, "warm_start", False)
+            isinstance(part, SoftClassifier) and getattr(part, "warm_start", False)
             for part in self.get_params().values()
         )
         model = self.estimator_ if continues else fresh_copy(self.estimator)
@@ -65,28 +72,39 @@ class SoftLabelClassifier(SoftBinaryClassifier):
     def __sklearn_clone__(self) -> Self:
         return type(self)(**self.get_params(deep=False) | {"estimator": fresh_copy(self.estimator)})
 
-    def _fit(self, model: Any, X: np.ndarray, t: np.ndarray, weights: np.ndarray | None) -> Any:
+    def _read_rows(self, X: Container, *, reset: bool = False) -> Container:
+        if hasattr(X, "columns") and reads_frames(self.estimator):
+            if not reset:
+                check_is_fitted(self, "classes_")
+            return validate_data(self, X, skip_check_array=True, reset=reset)
+        rows = super()._read_rows(X, reset=reset)
+        return rows if sparse.issparse(rows) and reads_sparse(self.estimator) else dense(rows)
+
+    def _fit(self, model: Any, X: Container, t: np.ndarray, weights: np.ndarray | None) -> Any:
         if isinstance(model, Pipeline) and not any(hasattr(s, "fit_resample") for s in model):
             if len(model) > 1:
-                X = model[:-1].fit_transform(X, (t >= 0.5).astype(int))
+                X = model[:-1].fit_transform(X, nearest_class(t))
             name, last = model.steps[-1]
             model.steps[-1] = name, self._fit(last, X, t, weights)
             return model
-        if reads_soft_labels(model):
+        if isinstance(model, SoftClassifier):
             return model.fit(X, t, sample_weight=weights)
         if self.round_labels:
-            t = (t >= 0.5).astype(np.float64)
+            t = 1.0 * nearest_class(t) if t.ndim == 1 else one_hot(nearest_class(t), t.shape[1])
         if type(model) is KNeighborsClassifier:
             return NeighbourMean(model, X, t, weights)
-        if is_plain_gini_tree(model):
+        if t.ndim == 1 and is_plain_gini_tree(model):
             settings = model.get_params() | {"criterion": "squared_error"}
             del settings["class_weight"]
             return DecisionTreeRegressor(**settings).fit(X, t, sample_weight=weights)
         if isinstance(model, SVC) and model.gamma == "scale":
-            # SVC would take the variance after doubling, and without the weights.
-            model.set_params(gamma=1 / (X.shape[1] * X.var()) if X.var() else 1.0)
-        index, labels, weights = doubled(t, weights)
-        if FastRBF.supports(model):
+            # SVC would take the variance after repeating rows, and without the weights.
+            spread = (
+                X.power(2).mean() - X.mean() ** 2 if sparse.issparse(X) else np.asarray(X).var()
+            )
+            model.set_params(gamma=1 / (X.shape[1] * spread) if spread else 1.0)
+        index, labels, weights = repeated(t, weights)
+        if t.ndim == 1 and isinstance(X, np.ndarray) and FastRBF.supports(model):
             return FastRBF(model, X, index, labels, weights)
         if weights is None:
             return model.fit(X, labels)
@@ -95,19 +113,35 @@ class SoftLabelClassifier(SoftBinaryClassifier):
                 f"{type(model).__name__} cannot learn from soft or weighted labels: its fit takes "
                 "no sample_weight. Add that argument, or use a sampler that gives hard labels."
             )
-        return model.fit(X[index], labels, sample_weight=weights)
+        rows = X.tocsr() if sparse.issparse(X) else X
+        return model.fit(taken(rows, index), labels, sample_weight=weights)
 
-    def _evaluate(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return decision_and_probability(self.estimator_, X)
+    def _evaluate(self, X: Container) -> tuple[np.ndarray, np.ndarray]:
+        if len(self.classes_) == 2:
+            return decision_and_probability(self.estimator_, X)
+        return logs_and_probabilities(self.estimator_, X, len(self.classes_))
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: Container) -> np.ndarray:
         """Return a label per row, by the estimator's own threshold."""
-        check_is_fitted(self, "classes_")
-        last = self.estimator_[-1] if isinstance(self.estimator_, Pipeline) else self.estimator_
-        if isinstance(last, NeighbourMean | DecisionTreeRegressor | FastRBF):
+        rows = self._read_rows(X)
+        model, rows = last_step(self.estimator_, rows)
+        if isinstance(model, NeighbourMean | DecisionTreeRegressor | FastRBF):
             return super().predict(X)
-        said = self.estimator_.predict(validate_data(self, X, dtype=np.float64, reset=False))
-        return self.classes_[(np.ravel(said) > 0.5).astype(int)]
+        return self.classes_[np.ravel(model.predict(rows)).round().astype(int)]
+
+
+def reads_frames(model: Any) -> bool:
+    while isinstance(model, Pipeline):
+        model = model[0]
+    return isinstance(model, ColumnTransformer) or type(model).__module__.startswith("skrub.")
+
+
+def reads_sparse(model: Any) -> bool:
+    return hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse
+
+
+def nearest_class(t: np.ndarray) -> np.ndarray:
+    return (t >= 0.5).astype(int) if t.ndim == 1 else t.argmax(axis=1)
 
 
 def fresh_copy(estimator: Any) -> Any:
@@ -121,8 +155,12 @@ def fresh_copy(estimator: Any) -> Any:
         return clone(estimator)
 
 
-def reads_soft_labels(model: Any) -> bool:
-    return isinstance(model, SoftBinaryClassifier)
+def seeded_copy(estimator: Any, seed: int) -> Any:
+    """Return a fresh copy, in which every `random_state` that was None is the seed."""
+    fresh = fresh_copy(estimator)
+    settings = fresh.get_params() if isinstance(fresh, BaseEstimator) else {}
+    unset = [name for name in settings if name.endswith("random_state") and settings[name] is None]
+    return fresh.set_params(**dict.fromkeys(unset, seed)) if unset else fresh
 
 
 def is_plain_gini_tree(model: Any) -> bool:
@@ -134,35 +172,13 @@ def is_plain_gini_tree(model: Any) -> bool:
     )
 
 
-def doubled(
+def repeated(
     t: np.ndarray, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """Return row numbers, hard labels and weights that together mean what the soft labels do."""
     if weights is None and not ((t > 0) & (t < 1)).any():
-        return np.arange(len(t)), t.astype(int), None
-    shares = np.column_stack([1 - t, t]) * (1.0 if weights is None else weights[:, None])
+        return np.arange(len(t)), nearest_class(t), None
+    shares = by_class(t) * (1.0 if weights is None else weights[:, None])
     # Rows of zero weight are left out: they corrupt SVC's list of support vectors.
     index, labels = np.nonzero(shares)
     return index, labels, shares[index, labels]
-
-
-def decision_and_probability(model: Any, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the least saturated score a model fitted on 0 and 1 has, and its probability of 1."""
-    if isinstance(model, Pipeline):
-        for _, step in model.steps[:-1]:
-            X = step.transform(X) if hasattr(step, "transform") else X  # a sampler only fits
-        return decision_and_probability(model[-1], X)
-    if reads_soft_labels(model):
-        return model.decision_and_probability(X)
-    if type(model) is GaussianNB:
-        log_odds = np.diff(model.predict_joint_log_proba(X))[:, 0]
-        return log_odds, expit(log_odds)
-    probability = None
-    if hasattr(model, "predict_proba"):
-        probability = np.asarray(model.predict_proba(X))
-        probability = probability[:, -1] if probability.ndim == 2 else probability
-    if hasattr(model, "decision_function"):
-        decision = model.decision_function(X)
-        return decision, expit(decision) if probability is None else probability
-    probability = model.predict(X) if probability is None else probability
-    return probability - 0.5, np.clip(probability, 0.0, 1.0)

@@ -24,10 +24,10 @@ def rivals_of(grid: Grid, named: Sequence[object]) -> list[Spec]:
     if not named:
         named = ["paper", "control", *registry.OURS]
         if all(map(is_covered, grid.tasks)) and not {K_OF_CONTROLS, "all"} >= {*grid.minority_rows}:
-            named.remove("control")
+            named = ["paper", "few-shot"]
             say(
-                f"The reference has the controls at k = {K_OF_CONTROLS} only, so they are left "
-                "out. --rival control computes them."
+                f"The reference has the controls and teacher-mix at k = {K_OF_CONTROLS} only, "
+                "so they are left out. --rival computes them."
             )
     given: list[object] = []
     for name in named:
@@ -66,7 +66,7 @@ def shipped_scores(plan: Sequence[Series], seeds: range, metric: str) -> pd.Data
     ]
     names = pd.DataFrame(wanted, columns=["position", *SERIES]).astype(dict.fromkeys(SERIES, "str"))
     scores = names.merge(reference_scores(), on=SERIES).drop(columns=SERIES)
-    scores = scores[scores["seed"].isin(seeds) & (metric in scores)]
+    scores = scores[scores["seed"].isin(seeds) & scores.reindex(columns=[metric])[metric].notna()]
     scores = scores[scores.groupby("position")["seed"].transform("size") == len(seeds)]
     return scores.join(pd.DataFrame([series.labels for series in plan]), on="position")
 

@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from sklearn import config_context
 
-from mixboost.classifiers.soft_labels import SoftLabelClassifier, decision_and_probability
+from mixboost.classifiers.answers import decision_and_probability
+from mixboost.classifiers.soft_labels import SoftLabelClassifier
 from mixboost.data.task import Task
 from mixboost.experiment import outputs, thresholds
 from mixboost.experiment.contract import ContractError, Plugin

@@ -39,7 +39,7 @@ class ReusingClassifier(SoftLabelClassifier):
             return super().fit(X, y, sample_weight)
         if original.model is None:
             original.model = SoftLabelClassifier(self.estimator).fit(original.X.copy(), original.y)
-        self.classes_ = original.model.classes_
+        self.classes_, self.encoder_ = original.model.classes_, original.model.encoder_
         self.n_features_in_ = original.model.n_features_in_
         self.estimator_ = copy.deepcopy(original.model.estimator_)
         return self

@@ -78,6 +78,11 @@ CONTROLS = {
     ),
 }
 OURS = {
+    "teacher-mix": Builtin(
+        "TeacherMix, which also relabels majority rows",
+        "mixboost.over_sampling.teacher_mix:TeacherMix",
+        {"minority_label": 1},
+    ),
     "few-shot": Builtin(
         "FewShotClassifier",
         "mixboost.classifiers.few_shot.classifier:FewShotClassifier",

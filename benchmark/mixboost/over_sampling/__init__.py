@@ -1,6 +1,7 @@
-"""MixBoost and SWIM, as samplers that fit an imbalanced-learn pipeline."""
+"""Samplers that fit an imbalanced-learn pipeline: the paper's two, and this project's own."""
 
 from mixboost.over_sampling.mixboost import MixBoost
 from mixboost.over_sampling.swim import SWIM
+from mixboost.over_sampling.teacher_mix import TeacherMix
 
-__all__ = ["SWIM", "MixBoost"]
+__all__ = ["SWIM", "MixBoost", "TeacherMix"]

@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 from scipy.special import entr
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mixboost.classifiers.mlp import MLP
-from mixboost.classifiers.soft_labels import SoftLabelClassifier
-from mixboost.over_sampling.base import BinaryOverSampler
+from mixboost.classifiers.soft_labels import SoftLabelClassifier, seeded_copy
+from mixboost.inputs.encoding import Matrix
+from mixboost.inputs.labels import Labels
+from mixboost.over_sampling.base import OverSampler, Seed
+from mixboost.over_sampling.rows import NewRows, Originals
 
 DISTRIBUTIONS = {
     "beta": lambda rng, count: rng.beta(0.5, 0.5, count),
@@ -25,10 +28,12 @@ PAIRINGS = {
 }
 
 
-class MixBoost(BinaryOverSampler):
+class MixBoost(OverSampler):
     """Add hybrids of a majority row and a minority row, picked with a classifier's help.
 
-    A hybrid is λ·majority + (1 - λ)·minority, and is minority with probability 1 - λ.
+    A hybrid is λ·majority + (1 - λ)·minority, and is minority with probability 1 - λ. It takes
+    each category, text, date and gap from one parent, with those same odds. With several classes,
+    the rows of each rare one are mixed with those of all the others.
 
     Parameters
     ----------
@@ -40,27 +45,29 @@ class MixBoost(BinaryOverSampler):
     selection : {"entropy", "random"}, default="entropy"
         The paper's EW-selection or R-selection.
     pairing : {"alternate", "high-minority", "high-majority", "both-high"}, default="alternate"
-        Which row of a pair is drawn for high entropy E. The other is drawn by ln 2 - E.
+        Which row of a pair is drawn for high entropy E. The other is drawn by ln 2 - E,
+        or with C classes by ln C - E.
     classifier : classifier or None, default=None
         The guide of entropy selection; by default the paper's MLP behind a scaler.
     warm_start : bool, default=False
         Go on training an `MLP` guide from round to round, instead of from scratch.
     soft_labels : bool, default=True
-        Return float labels: the probability of 1 where y holds 0 and 1, and of `minority_class_`
-        otherwise. If False, a hybrid takes the label of its nearer parent.
+        Return probabilities: one float a row where y holds 0 and 1, and otherwise a pandas frame
+        with a column per class. If False, a hybrid takes the label of its nearer parent.
     ratio : float, default=1.0
         Hybrids to add, as a multiple of the training set's size.
     minority_label : label or None, default=None
-        By default the rarer class.
+        The one class to add hybrids to. By default they are shared among the classes by how far
+        each falls short of the largest.
     random_state : int, RandomState or None, default=None
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
-    minority_class_ : label
+    classes_ : ndarray of shape (n_classes,)
+    minority_class_ : the rarest label, or `minority_label`
     classifier_ : SoftLabelClassifier
         The guide as the last round left it; unfitted if none was consulted.
-    sampling_strategy_ : dict from the minority class to the number of hybrids added
+    sampling_strategy_ : dict from each class that gets hybrids to the number of hybrids added
 
     Examples
     --------
@@ -70,6 +77,8 @@ class MixBoost(BinaryOverSampler):
     ((20, 2), True)
     """
 
+    keeps_rows_sparse = True
+
     def __init__(
         self,
         interp_dist: Any = "beta",
@@ -77,12 +86,12 @@ class MixBoost(BinaryOverSampler):
         *,
         selection: str = "entropy",
         pairing: str = "alternate",
-        classifier: Any = None,
+        classifier: BaseEstimator | None = None,
         warm_start: bool = False,
         soft_labels: bool = True,
         ratio: float = 1.0,
-        minority_label: Any = None,
-        random_state: int | np.random.RandomState | None = None,
+        minority_label: object = None,
+        random_state: Seed = None,
     ) -> None:
         self.interp_dist = interp_dist
         self.num_iters = num_iters
@@ -96,20 +105,36 @@ class MixBoost(BinaryOverSampler):
         self.random_state = random_state
 
     def _generate(
-        self, X: np.ndarray, is_minority: np.ndarray, count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
+        self, rows: Originals, labels: Labels, wanted: dict[int, int], rng: np.random.Generator
+    ) -> tuple[NewRows, np.ndarray]:
         self._check_parameters()
         self.classifier_ = guide = self._make_guide(seed=int(rng.integers(2**31)))
-        X_aug, y_aug = X, is_minority.astype(np.float64)
-        for size in filter(None, shares(count, self.num_iters)):
+        X, codes, levels = rows.encoded, labels.codes, PAIRINGS[self.pairing]
+        classes = len(labels.classes)
+        parts, targets = (
+            [NewRows(X[:0], np.empty((0, len(rows.encoder.blocks)), int))],
+            [labels.shares],
+        )
+        asked = rows.shown_to(guide.estimator, parts[0])
+        rounds = zip(*(shares(count, self.num_iters) for count in wanted.values()), strict=True)
+        for sizes in filter(any, rounds):
             if self.selection == "entropy" or self.warm_start:
-                guide.fit(X_aug, y_aug)
-            entropy = entr(guide.predict_proba(X)).sum(1) if self.selection == "entropy" else None
-            majority, minority = boost(entropy, is_minority, PAIRINGS[self.pairing], size, rng)
-            hybrids, labels = mix(X[majority], X[minority], self._draw_lambda(size, rng))
-            X_aug = np.vstack([X_aug, hybrids])
-            y_aug = np.concatenate([y_aug, labels if self.soft_labels else labels >= 0.5])
-        return X_aug[len(X) :], y_aug[len(X) :].astype(np.float64 if self.soft_labels else bool)
+                # With two classes, the guide learns the minority's share, whichever class that is.
+                y_aug = np.vstack(targets)[:, next(iter(wanted)) if classes == 2 else slice(None)]
+                guide.fit(rows.shown_to(guide.estimator, NewRows.joined(parts)), y_aug)
+            entropy = (
+                entr(guide.predict_proba(asked)).sum(1) if self.selection == "entropy" else None
+            )
+            for code, size in zip(wanted, sizes, strict=True):
+                majority, minority = boost(entropy, codes == code, levels, size, rng, classes)
+                hybrids, share = mix(X[majority], X[minority], self._draw_lambda(size, rng))
+                parts.append(rows.children(hybrids, (majority, minority), share, rng))
+                weight = (share if self.soft_labels else 1.0 * (share >= 0.5))[:, None]
+                targets.append(
+                    (1 - weight) * labels.shares[majority] + weight * labels.shares[minority]
+                )
+        said = np.vstack(targets)
+        return NewRows.joined(parts), said if self.soft_labels else said.argmax(axis=1)
 
     def _check_parameters(self) -> None:
         choices = {"selection": ["entropy", "random"], "pairing": list(PAIRINGS)}
@@ -122,15 +147,17 @@ class MixBoost(BinaryOverSampler):
             raise ValueError(f"num_iters must be a whole number from 1, not {self.num_iters!r}.")
 
     def _make_guide(self, seed: int) -> SoftLabelClassifier:
-        guide = self.classifier
-        guide = make_pipeline(StandardScaler(), MLP()) if guide is None else clone(guide)
-        if not isinstance(guide, SoftLabelClassifier):
-            guide = SoftLabelClassifier(guide)
-        for name, value in guide.get_params().items():
-            if name.endswith("__random_state") and value is None:
-                guide.set_params(**{name: seed})
-            if self.warm_start and isinstance(value, MLP):
-                value.set_params(warm_start=True)
+        guide = (
+            make_pipeline(StandardScaler(), MLP()) if self.classifier is None else self.classifier
+        )
+        guide = (
+            clone(guide) if isinstance(guide, SoftLabelClassifier) else SoftLabelClassifier(guide)
+        )
+        guide.estimator = seeded_copy(guide.estimator, seed)
+        if self.warm_start:
+            for part in guide.get_params().values():
+                if isinstance(part, MLP):
+                    part.set_params(warm_start=True)
         return guide
 
     def _draw_lambda(self, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -153,29 +180,29 @@ def boost(
     levels: list[tuple[str, str]],
     count: int,
     rng: np.random.Generator,
+    classes: int = 2,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Select `count` pairs, uniformly if there is no entropy: majority and minority row numbers."""
 
     def draw(rows: np.ndarray, level: str, size: int) -> np.ndarray:
         weights = np.ones(len(rows))
         if entropy is not None:
-            leaning = entropy[rows] if level == "high" else np.maximum(np.log(2) - entropy[rows], 0)
+            certainty = np.maximum(np.log(classes) - entropy[rows], 0)
+            leaning = entropy[rows] if level == "high" else certainty
             weights = leaning if leaning.any() else weights
         return rng.choice(rows, size, p=weights / weights.sum())
 
-    classes = np.flatnonzero(~is_minority), np.flatnonzero(is_minority)
+    sides = np.flatnonzero(~is_minority), np.flatnonzero(is_minority)
     majority, minority = np.hstack(
         [
-            [draw(rows, level, size) for rows, level in zip(classes, pair, strict=True)]
+            [draw(rows, level, size) for rows, level in zip(sides, pair, strict=True)]
             for pair, size in zip(levels, shares(count, len(levels)), strict=True)
         ]
     )
     return majority, minority
 
 
-def mix(
-    majority: np.ndarray, minority: np.ndarray, lam: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def mix(majority: Matrix, minority: Matrix, lam: np.ndarray) -> tuple[Matrix, np.ndarray]:
     """Return the hybrids of the paired rows, and each one's minority probability."""
     return lam[:, None] * majority + (1 - lam[:, None]) * minority, 1 - lam
 

@@ -5,10 +5,27 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+BLUR = 0.15
+
 
 def soften(z: np.ndarray) -> np.ndarray:
     """Leave z-scores near zero as they are and compress far ones, keeping their order."""
     return 2 * np.arcsinh(z / 2)
+
+
+def blurred(majority: np.ndarray, minority: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Widen the majority in columns where it is a mere speck beside its gap to the minority.
+
+    Or else the least step out of the speck would seem as strange as a minority row.
+    """
+    beyond = np.maximum(majority.min(axis=0) - minority, minority - majority.max(axis=0))
+    blur = BLUR * np.median(np.maximum(beyond, 0), axis=0)
+    specks = np.flatnonzero(blur > np.ptp(majority, axis=0) / 8)
+    majority = majority.copy()
+    # Towards the minority, so that a column's sign changes nothing.
+    outward = np.where(minority.mean(axis=0) < majority[0], -1, 1)[specks]
+    majority[:, specks] += rng.normal(size=(len(majority), len(specks))) * blur[specks] * outward
+    return majority
 
 
 class Scales:
@@ -34,8 +51,11 @@ class Scales:
     def _uncentred(self, X: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
             X = np.clip(X / self.unit, -1e100, 1e100)
-        ranks = [np.interp(x, *table) for x, table in zip(X.T, self.tables, strict=True)]
-        return np.stack([np.transpose(ranks), soften((X - self.median) / self.deviation)])
+        ranks = np.empty(X.shape[::-1])
+        for x, table, out in zip(np.ascontiguousarray(X.T), self.tables, ranks, strict=True):
+            order = x.argsort()  # np.interp is several times faster on sorted values
+            out[order] = np.interp(x[order], *table)
+        return np.stack([ranks.T, soften((X - self.median) / self.deviation)])
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         """Return the normal scores and the softened z-scores, stacked."""
@@ -51,11 +71,14 @@ class Points(NamedTuple):
     def take(self, rows: slice) -> "Points":
         return Points(self.position[rows], self.norm[rows])
 
-    def squared_distances(self, others: "Points") -> np.ndarray:
-        # |a|² + |b|² - 2a·b as one matrix product, which saves two passes over the result.
+    def factors(self, others: "Points") -> tuple[np.ndarray, np.ndarray]:
+        """Return two matrices whose product is |a|² + |b|² - 2a·b, with no pass over the result."""
         left = np.column_stack([self.position, self.norm, np.ones_like(self.norm)])
         right = np.column_stack([-2 * others.position, np.ones_like(others.norm), others.norm])
-        squares = left @ right.T
+        return left, np.ascontiguousarray(right.T)
+
+    def squared_distances(self, others: "Points") -> np.ndarray:
+        squares = np.matmul(*self.factors(others))
         return np.maximum(squares, 0, out=squares)
 
 
@@ -64,9 +87,14 @@ class Whitener:
 
     def __init__(self, majority: np.ndarray, shrinkage: float) -> None:
         self.shrinkage = shrinkage
-        # A thin SVD never forms a columns-by-columns matrix, so wide tables stay cheap.
-        _, singular, self.axes = np.linalg.svd(majority, full_matrices=False)
-        self.variances = singular**2 / len(majority)
+        if (
+            len(majority) < majority.shape[1] / 2
+        ):  # the covariance would be far larger than the rows
+            _, singular, self.axes = np.linalg.svd(majority, full_matrices=False)
+            self.variances = singular**2 / len(majority)
+        else:
+            variances, axes = np.linalg.eigh(majority.T @ majority / len(majority))
+            self.variances, self.axes = np.maximum(variances, 0), axes.T
         self.damping = 1 - np.sqrt(shrinkage / ((1 - shrinkage) * self.variances + shrinkage))
 
     def __call__(self, X: np.ndarray, n_seen: int = 0) -> Points:

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from imblearn.metrics import geometric_mean_score
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from mixboost.over_sampling import TeacherMix
+
+
+def blobs(seed, *sizes, shift=1.0):
+    y = np.repeat(range(len(sizes)), sizes)
+    return np.random.default_rng(seed).normal(size=(len(y), 5)) + shift * y[:, None], y
+
+
+class Rule(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X):
+        return self.classes_[np.digitize(X[:, 0], [0.5, 1.5]).clip(max=len(self.classes_) - 1)]
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 99), st.integers(2, 60), st.integers(1, 2))
+def test_it_keeps_the_rows_adds_n_and_lists_the_labels_it_changed(seed, majority, minority):
+    X, y = blobs(seed, majority, minority)
+    sampler = TeacherMix(random_state=seed)
+    X_aug, y_aug = sampler.fit_resample(X, y)
+    assert len(X_aug) == len(y_aug) == 2 * len(y)
+    np.testing.assert_array_equal(X_aug[: len(y)], X)
+    assert sampler.relabelled_.tolist() == np.flatnonzero(y_aug[: len(y)] != y).tolist()
+    assert not y[sampler.relabelled_].any()
+    np.testing.assert_array_equal(sampler.fit_resample(X, y)[0], X_aug)
+
+
+def test_the_given_teacher_labels_all_but_the_rare_rows():
+    X, y = blobs(0, 100, 6)
+    X_aug, y_aug = TeacherMix(Rule(), random_state=0).fit_resample(X, np.array(["a", "b"])[y])
+    is_rare = np.append(y == 1, np.zeros(len(y), bool))
+    np.testing.assert_array_equal(y_aug == "b", (X_aug[:, 0] >= 0.5) | is_rare)
+
+
+def test_a_row_is_judged_by_a_teacher_that_has_not_seen_it():
+    X, y = blobs(0, 100, 6, shift=6)
+    X[7] += 6
+    sampler = TeacherMix(KNeighborsClassifier(1), random_state=0)
+    sampler.fit_resample(X, y)
+    assert sampler.relabelled_.tolist() == [7]
+
+
+def test_no_row_moves_from_one_large_class_to_another():
+    X, y = blobs(0, 100, 90, 4)
+    sampler = TeacherMix(Rule(), random_state=0)
+    assert set(sampler.fit_resample(X, y)[1][sampler.relabelled_]) == {2}
+
+
+@pytest.mark.parametrize(
+    "student", [DecisionTreeClassifier(random_state=0), KNeighborsClassifier()]
+)
+def test_it_teaches_a_classifier_more_than_smote_does(student):
+    X_test, y_test = blobs(99, 300, 300)
+
+    def score(sampler):
+        models = (make_pipeline(sampler, student).fit(*blobs(seed, 300, 4)) for seed in range(4))
+        return np.mean([geometric_mean_score(y_test, model.predict(X_test)) for model in models])
+
+    assert score(TeacherMix(random_state=0)) > score(SMOTE(k_neighbors=3, random_state=0)) + 0.1
