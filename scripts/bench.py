@@ -2,12 +2,16 @@
 
 import importlib.util
 import os
+import tempfile
 from pathlib import Path
 
 import click
 import joblib
-from benchmarks.timing import timed
+import pandas as pd
+from benchmarks.timing import side_by_side, timed
 
+from mixboost.analysis.drift import CELL_TOLERANCE, drift
+from mixboost.runs.reference import reference_scores
 from mixboost.workers.environment import ENVIRONMENT
 
 YARDSTICKS = Path(__file__).with_name("benchmarks")
@@ -23,23 +27,31 @@ def repeated(flag: str, values: list[str]) -> list[str]:
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
-@click.option("--seeds", type=int, multiple=True, default=(5, 30), help="Ours; may be repeated.")
+@click.option("--seeds", default=30, help="Ours.")
 @click.option("--plain-seeds", default=5, help="The plain script's.")
 @click.option("--dataset", default="paper")
 @click.option("--jobs", default=joblib.cpu_count())
-def main(seeds: tuple[int, ...], plain_seeds: int, dataset: str, jobs: int) -> None:
+def main(seeds: int, plain_seeds: int, dataset: str, jobs: int) -> None:
     os.environ |= ENVIRONMENT  # one thread per process, for every contender alike
     ours = ["-m", "mixboost", "run", "--dataset", dataset, "--jobs", jobs]
 
-    plain = timed(YARDSTICKS / "plain_grid.py", plain_seeds, jobs, dataset)
-    per_seed = plain.seconds / plain_seeds
-    print(f"Plain script, {plain_seeds} seeds: {plain.seconds:.1f} s ({plain.last_line})")
-    for count in seeds:
-        run = timed(*ours, "--seeds", count)
-        print(
-            f"mixboost, {count} seeds: {run.seconds:.1f} s, {per_seed * count / run.seconds:.1f} "
-            f"times faster per seed; largest process {run.gigabytes:.2f} GB"
+    with tempfile.TemporaryDirectory() as out:
+        table2 = ["table", 2, "--dataset", dataset, "--jobs", jobs, "--seeds", seeds, "--out", out]
+        plain, run = side_by_side(
+            [YARDSTICKS / "plain_grid.py", plain_seeds, jobs, dataset], ["-m", "mixboost", *table2]
         )
+        scores = pd.read_csv(Path(out, "table2.scores.csv"), dtype={"minority_rows": "str"})
+    found = drift(scores, reference_scores())
+    print(
+        f"Plain script, {plain_seeds} seeds: {plain.seconds:.1f} s ({plain.last_line})",
+        f"mixboost, {seeds} seeds: {run.seconds:.1f} s, "
+        f"{plain.seconds / plain_seeds * seeds / run.seconds:.2f} times faster per seed; "
+        f"largest process {run.gigabytes:.2f} GB",
+        f"{found.within:,} of its {found.cells:,} cells are within {CELL_TOLERANCE} of the reference.",
+        *found.problems,
+        sep="\n",
+        flush=True,
+    )
     print(timed(YARDSTICKS / "keras_mlp.py").last_line)
     print(timed(YARDSTICKS / "bare_products.py", dataset).last_line)
 
