@@ -47,7 +47,7 @@ def main(seeds: int, plain_seeds: int, dataset: str, jobs: int) -> None:
         f"mixboost, {seeds} seeds: {run.seconds:.1f} s, "
         f"{plain.seconds / plain_seeds * seeds / run.seconds:.2f} times faster per seed; "
         f"largest process {run.gigabytes:.2f} GB",
-        f"{found.within:,} of its {found.cells:,} cells are within {CELL_TOLERANCE} of the reference.",
+        f"{found.within:,} of {found.cells:,} cells are within {CELL_TOLERANCE} of the reference.",
         *found.problems,
         sep="\n",
         flush=True,
