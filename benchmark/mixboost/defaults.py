@@ -8,6 +8,3 @@ QUICK_SEEDS = 3
 TIME_LIMIT = 900.0
 RANKING_METHOD = "few-shot"
 TOP = 20
-
-DAY_FIRST, MONTH_FIRST = DATE_ORDERS = "day-first", "month-first"
-POINT, COMMA = DECIMAL_MARKS = "point", "comma"

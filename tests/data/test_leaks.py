@@ -6,8 +6,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from mixboost.data.catalogue import load_tasks
+from mixboost.data.catalogue import load_tasks, open_table
 from mixboost.data.options import TableOptions
+from mixboost.data.user_table import user_table
 from mixboost.errors import MixboostError
 from mixboost.experiment.splits import make_split
 
@@ -70,12 +71,75 @@ def test_a_frames_named_index_groups_its_rows():
     assert roc_auc(load(VISITS.set_index(pd.Index(PERSON, name="patient")), IS_ILL)) < 0.65
 
 
-def test_numbers_that_act_as_an_entity_are_asked_about():
-    visits = VISITS.assign(v9=PERSON * 13)
+def subjects(count, rows_each, sick):
+    subject = np.repeat(np.arange(count), rows_each)
+    rng = np.random.default_rng(count)
+    X = rng.normal(size=(count, 5))[subject] + 0.3 * rng.normal(size=(len(subject), 5))
+    return pd.DataFrame(X).add_prefix("x"), subject, np.isin(subject, sick)
+
+
+@pytest.mark.parametrize("options", [{}, {"drop": "v9"}])
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        lambda subject: subject,
+        lambda subject: subject * 1.37 + 0.5,
+        lambda subject: [f"x{chr(97 + each % 26)}{chr(97 + each // 26)}" for each in subject],
+        lambda subject: pd.Timestamp("1950") + pd.to_timedelta(subject * 99, "D"),
+    ],
+    ids=["whole", "decimal", "word", "date"],
+)
+@pytest.mark.parametrize(
+    ("count", "rows_each", "sick"), [(9, 50, [4, 5, 6]), (40, 10, [30, 31]), (5, 80, [0, 3])]
+)
+def test_subjects_stay_together_whatever_their_type_and_number(
+    count, rows_each, sick, spelt, options
+):
+    frame, subject, y = subjects(count, rows_each, sick)
+    rows = np.random.default_rng(0).permutation(len(y))
+    task = load(frame.assign(v9=spelt(subject)).iloc[rows], y[rows], **options)
+    assert task.groups.tolist() == pd.factorize(subject[rows])[0].tolist()
+    assert "--keep" not in " ".join(task.notes)
+
+
+def test_one_sick_subject_stops_the_run_and_dropping_it_still_groups():
+    frame, subject, y = subjects(20, 20, [3])
+    with pytest.raises(MixboostError, match="--group v9"):
+        load(frame.assign(v9=subject), y)
+    assert load(frame.assign(v9=subject), y, drop="v9").groups.max() == 19
+
+
+def test_subjects_whose_class_changes_are_asked_about():
+    y = IS_ILL & (RNG.random(ROWS) < 0.6)
     with pytest.raises(MixboostError, match=r"'v9'.*--group v9.*--keep v9"):
-        load(visits, IS_ILL)
-    assert roc_auc(load(visits, IS_ILL, group="v9")) < 0.65
-    assert "v9" in features(load(visits, IS_ILL, keep="v9"))
+        load(VISITS.assign(v9=PERSON * 13), y)
+    assert load(VISITS.assign(v9=PERSON * 13), y, drop="v9").groups.max() == 79
+
+
+def test_employees_are_not_grouped_by_first_name():
+    name = RNG.integers(300, size=ROWS)
+    first = ["".join(chr(97 + int(figure)) for figure in f"{each:03}") for each in name]
+    assert load(NOISE.assign(first_name=first, gender=name % 2)).groups is None
+
+
+def test_rows_with_a_gap_for_their_entity_are_groups_of_their_own():
+    patient = np.where(PERSON < 70, PERSON, np.nan)
+    assert load(VISITS.assign(patient_id=patient), IS_ILL).groups.max() + 1 == 70 + 50
+
+
+def test_two_entities_are_joined():
+    task = load(VISITS.assign(patient_id=PERSON, card_id=(PERSON + 1) // 2 * 7), IS_ILL)
+    assert task.groups.max() + 1 == 41
+    half = np.where(np.arange(ROWS) % 2, PERSON // 2, 100 + np.arange(ROWS))
+    task = load(VISITS.assign(patient_id=PERSON, card_id=half), IS_ILL)
+    assert (pd.Series(task.groups).groupby(PERSON).nunique() == 1).all()
+
+
+def test_the_run_stops_if_the_class_goes_with_two_entities_that_chain_all_rows():
+    patient, device = np.divmod(np.arange(900), 30)
+    frame = pd.DataFrame({"x": RNG.normal(size=900), "patient_id": patient, "device_id": device})
+    with pytest.raises(MixboostError, match="the class goes with each of"):
+        load(frame, (patient < 4) | (device < 4))
 
 
 def test_what_is_constant_within_an_entity_stays():
@@ -108,11 +172,6 @@ def test_a_few_large_entities_stay_together_even_if_dropped(options):
     assert task.groups.tolist() == machine.tolist()
 
 
-def test_a_date_of_birth_that_tells_people_apart_is_asked_about():
-    with pytest.raises(MixboostError, match="--group dob"):
-        load(VISITS.assign(dob=pd.Timestamp("1950") + pd.to_timedelta(PERSON * 99, "D")), IS_ILL)
-
-
 @pytest.mark.parametrize("style", ["1{0:02}/{1}0", "{0}.{1} {2}", "{1}. März 19{0:02}"])
 def test_measurements_that_cannot_be_read_are_not_taken_for_identifiers(style):
     frame = NOISE.assign(
@@ -131,9 +190,6 @@ def test_rows_that_are_bound_to_be_equal_are_no_copies():
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        ("timestamp", 1_700_000_000 + PLACE // 2 * 17),
-        ("v9", 1_700_000_000_000 + PLACE * 1000),
-        ("opened", pd.Timestamp("2025") + pd.to_timedelta((PLACE + 200) % ROWS // 3, "D")),
         ("claim_number", PLACE * 4 + RNG.integers(4, size=ROWS)),
         ("n", PLACE),
         ("_c0", PLACE % 100 + (PLACE // 100 << 33)),
@@ -141,7 +197,7 @@ def test_rows_that_are_bound_to_be_equal_are_no_copies():
         ("is_clean", 1 - Y),
     ],
 )
-def test_what_gives_the_class_away_is_left_out(name, values, in_order):
+def test_a_counter_or_the_label_in_other_words_is_left_out(name, values, in_order):
     rows = np.argsort(PLACE) if in_order else np.arange(ROWS)
     frame = NOISE.assign(**{name: values}).iloc[rows]
     task = load(frame, Y[rows])
@@ -162,6 +218,18 @@ def test_what_gives_the_class_away_is_left_out(name, values, in_order):
         {"flag": Y | (PLACE < 3)},
         {"v9": 45_000 + PLACE // 8},
         {"v9": PLACE * 4 + RNG.integers(4, size=ROWS)},
+        {"timestamp": 1_700_000_000 + PLACE // 2 * 17},
+        {"v9": 1_700_000_000_000 + PLACE * 1000},
+        {"opened": pd.Timestamp("2025") + pd.to_timedelta((PLACE + 200) % ROWS // 3, "D")},
+        {
+            "batches": np.where(Y, RNG.choice([20, 50, 80], ROWS), 30 * (PLACE % 4))
+            + RNG.random(ROWS)
+        },
+        {"both_ends": np.where(Y, RNG.choice([-9, 9], ROWS), 0) + RNG.normal(size=ROWS)},
+        {"old_model": np.abs(Y - RNG.beta(1, 30, ROWS))},
+        {"temperature": RNG.normal(37, 0.3, ROWS) + 4 * Y},
+        {"pain": np.where(Y, RNG.integers(8, 11, ROWS), RNG.integers(1, 7, ROWS))},
+        {"abroad": Y | (PLACE % 3 == 0), "at_night": Y | (PLACE % 3 == 1)},
     ],
 )
 def test_where_the_data_cannot_tell_the_user_is_asked(columns):
@@ -177,14 +245,10 @@ def test_where_the_data_cannot_tell_the_user_is_asked(columns):
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        ("temperature", RNG.normal(37, 0.3, ROWS) + 4 * Y),
-        ("glucose", RNG.normal(100, 10, ROWS).round() + 90 * Y),
-        ("income", RNG.lognormal(11, 0.3, ROWS).round() + 400_000 * Y),
-        ("response_time", RNG.lognormal(3, 0.3, ROWS) + 90 * Y),
-        ("spend_per_customer", RNG.normal(300, 40, ROWS).round() + 300 * Y),
-        ("spend_to_date", RNG.normal(300, 40, ROWS) + 300 * Y),
-        ("pain", np.where(Y, RNG.integers(8, 11, ROWS), RNG.integers(1, 7, ROWS))),
-        ("birth_date", pd.Timestamp("1950") + pd.to_timedelta(PLACE * 40, "D")),
+        ("temperature", RNG.normal(37, 0.3, ROWS) + 0.7 * Y),
+        ("glucose", RNG.normal(100, 10, ROWS).round() + 25 * Y),
+        ("income", RNG.lognormal(11, 0.3, ROWS).round() + 50_000 * Y),
+        ("spend_per_customer", RNG.normal(300, 40, ROWS).round() + 90 * Y),
         ("opened", pd.Timestamp("2025") + pd.to_timedelta(RNG.integers(400, size=ROWS), "D")),
         ("region_id", RNG.integers(6, size=ROWS) * ~Y),
         ("merchant", RNG.choice([a + b for a in "abcde" for b in "uvwxyz"], ROWS)),
@@ -195,12 +259,45 @@ def test_where_the_data_cannot_tell_the_user_is_asked(columns):
 def test_a_real_predictor_stays_in_any_row_order(name, values):
     frame = NOISE.assign(**{name: values})
     for rows in (np.arange(ROWS), np.argsort(Y), np.argsort(frame[name].to_numpy())):
-        if (
-            name not in ("income", "spend_to_date")
-            or not frame[name].iloc[rows].is_monotonic_increasing
-        ):
-            task = load(frame.iloc[rows], Y[rows])
-            assert name in features(task) and task.groups is None
+        task = load(frame.iloc[rows], Y[rows])
+        assert name in features(task) and task.groups is None
+
+
+@pytest.mark.parametrize("positives", [3, 6])
+@pytest.mark.parametrize(
+    "of_positives",
+    [lambda count: [0] * count, lambda count: [-999] * count, lambda count: -RNG.random(count)],
+)
+def test_a_handful_of_positives_is_enough_to_show_a_leak(positives, of_positives):
+    paid = RNG.lognormal(6, 1, ROWS)
+    paid[:positives] = of_positives(positives)
+    with pytest.raises(MixboostError, match="--drop paid"):
+        load(NOISE.assign(paid=paid), np.arange(ROWS) < positives)
+
+
+def test_chance_among_many_columns_is_no_leak():
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        noise = np.hstack([rng.normal(size=(60, 100)), rng.random((60, 100)) < 0.05])
+        task = load(pd.DataFrame(noise), np.arange(60) < 2 + seed % 2)
+        assert task.X.shape[1] > 180  # some flags may equal the label
+
+
+def test_a_column_that_shows_which_rows_are_labelled_is_a_leak_too():
+    labels = ["yes"] * 6 + ["no"] * 10 + [None] * (ROWS - 16)
+    reviewer = ["Ann", "Bo"] * 8 + [None] * (ROWS - 16)
+
+    def screened(frame):
+        return user_table(*open_table(frame.assign(label=labels)), TableOptions(), for_ranking=True)
+
+    with pytest.raises(MixboostError, match=r"mark the labelled rows.*--drop reviewer"):
+        screened(NOISE.assign(reviewer=reviewer))
+    assert features(screened(NOISE.assign(checked=pd.notna(reviewer))).task) == list(NOISE)
+
+
+def test_the_class_that_is_named_may_be_the_larger_one():
+    frame = NOISE.assign(count=RNG.poisson(2, ROWS))
+    assert features(load(frame, np.arange(ROWS) > 15, minority_label="true")) == list(frame)
 
 
 def test_the_papers_tasks_as_a_users_files_lose_no_column(tmp_path):
@@ -219,7 +316,7 @@ def test_the_papers_tasks_as_a_users_files_lose_no_column(tmp_path):
         ({"group": "label"}, "is the target"),
         ({"time": "town"}, "--time needs dates or numbers"),
         ({"time": "gappy"}, "row 1, column 'gappy': the time is missing"),
-        ({"dates": "british"}, "day-first or month-first"),
+        ({"dates": "british"}, "day-first, month-first or year-first"),
     ],
 )
 def test_a_wrong_option_is_named(options, message):

@@ -126,12 +126,12 @@ def test_a_pipeline_that_picks_columns_by_name_gets_the_frame():
 @pytest.mark.parametrize("model", [*SAMPLERS, *CLASSIFIERS])
 def test_an_error_names_the_column(model):
     X, y = claims()
-    with pytest.raises(ValueError, match="Column 'amount' holds an infinite"):
+    with pytest.raises(ValueError, match="Column 'amount', row 0: the value is infinite"):
         model.fit(X.assign(amount=np.inf), y)
     with pytest.raises(ValueError, match=r"Column 1 must hold numbers.*pass a data frame"):
         model.fit([[1, "a"], [2, "b"]], [0, 1])
     if hasattr(model, "predict"):
-        with pytest.raises(ValueError, match="Column 'count' must hold numbers"):
+        with pytest.raises(ValueError, match="Column 'count', row 0: 'many' is no number"):
             model.fit(X, y).predict(X.assign(count="many"))
         with pytest.raises(ValueError, match="city"):
             model.predict(X.drop(columns="city"))
@@ -186,6 +186,12 @@ def refit_on(trained):
         (SPANS.astype("duration[us][pyarrow]"), SPANS),
         (SPANS, SPANS.astype("str")),
         (CODES.astype(str), CODES),
+        (CODES, ["?", *CODES[1:].astype(str)]),
+        (CODES == 7, (CODES == 7).astype(str)),
+        (CODES == 7, 1 * (CODES == 7)),
+        (1 * (CODES == 7), CODES == 7),
+        (pd.Categorical([f"0{code}" for code in CODES]), CODES),
+        (pd.Categorical(DAYS.astype("str")), DAYS),
         (CODES == 7, pd.array([None, *(CODES[1:] == 7)])),
     ],
 )
@@ -201,13 +207,44 @@ def test_the_same_values_in_another_type_get_the_same_answers(trained, asked):
         (DAYS, DAYS.dt.strftime("%d/%m/%Y")),
         (DAYS, CODES),
         (CODES, DAYS),
-        (CODES.astype(str), ["?"]),
-        (CODES == 7, ["True"]),
+        (CODES.astype(str), ["many"]),
+        (CODES == 7, ["perhaps"]),
+        (pd.Categorical([f"0{code}" for code in CODES]), DAYS),
+        (pd.Categorical([f"k{code}" for code in CODES]), CODES),
+        (pd.Categorical([f"0{code}" if code < 7 else "1" for code in CODES]), CODES),
     ],
 )
 def test_values_of_another_kind_are_refused(trained, asked):
     with pytest.raises(ValueError, match="Column 'c'"):
         refit_on(trained).predict(pd.DataFrame({"c": asked}))
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (["1.5", "?", "N/A", "", "20"], [1.5, None, None, None, 20]),
+        (["$1,234.50", "$7.00", "($3.25)"], [1234.5, 7, -3.25]),
+        (["15.10.25", "01.02.25"], pd.to_datetime(["2025-10-15", "2025-02-01"])),
+        (["9:30", "17:05"], pd.to_timedelta(["9:30:00", "17:05:00"])),
+        (
+            ["2025-01-02", "2025-01-03 10:00"],
+            pd.to_datetime(["2025-01-02 0:00", "2025-01-03 10:00"]),
+        ),
+    ],
+)
+def test_an_estimator_reads_text_as_the_numbers_that_it_stands_for(written, meant):
+    encoder = Encoder()
+    from_text = encoder.fit_transform(pd.DataFrame({"c": written}))
+    assert len(encoder.fill) == 1
+    np.testing.assert_array_equal(from_text, encoder.transform(pd.DataFrame({"c": meant})))
+
+
+@pytest.mark.parametrize("gap", [np.nan, None, ""])
+def test_a_column_that_was_empty_in_training_changes_no_prediction(gap):
+    frame = pd.DataFrame({"c": CODES, "note": gap})
+    model = FewShotClassifier().fit(frame, CODES == 7)
+    expected = model.decision_function(frame)
+    np.testing.assert_array_equal(model.decision_function(frame.assign(note="late")), expected)
 
 
 def test_columns_in_another_order_are_refused_whatever_their_names():

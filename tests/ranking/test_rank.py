@@ -146,8 +146,8 @@ def test_a_new_file_inherits_the_order_of_day_and_month(rank):
     [
         (claims(), {"new": fresh(9).drop(columns="x3")}, "lacks 'x3'"),
         (claims(), {"new": fresh(9).assign(x3="high")}, "column 'x3': 'high' is no number"),
-        (claims().assign(x3="$5"), {"new": fresh(9).assign(x3="¥5")}, "'x3' is in ¥, but in"),
-        (claims().assign(x3="5%"), {"new": fresh(9).assign(x3=0.05)}, "'x3' is in fractions"),
+        (claims().assign(x3="$5"), {"new": fresh(9).assign(x3="¥5")}, "'¥5' is in ¥, not in"),
+        (claims().assign(x3="5%"), {"new": fresh(9).assign(x3=0.05)}, "could be a fraction"),
         (claims().assign(x3="2025-01-01"), {"new": fresh(9).assign(x3="10:30")}, "is no date"),
         (customers(), {"new": customers().drop(columns="customer_id")}, "or give --group none"),
         (claims(), {"top": 0}, "--top must be from 1"),
@@ -180,6 +180,20 @@ def test_a_category_that_looks_like_a_number_is_matched_however_it_is_written(ra
     table = claims().assign(region=["1", "02", "4+"] * 200)
     rank(table, fresh(4).assign(region=["1.0", "2", "4+", "7"]))
     assert "New categories in 'region': '7'." in capsys.readouterr().err
+
+
+def test_the_order_of_the_columns_changes_nothing(rank):
+    table = claims(200, shift=2)
+    assert rank(table).equals(rank(table.iloc[:, ::-1], target="fraud"))
+
+
+def test_identifiers_and_times_are_written_as_they_came(rank, tmp_path):
+    times = pd.date_range("2025-01-01 00:30", periods=60, freq="D", tz="Asia/Tokyo")
+    table = claims(60).assign(claim=[f"C{row}\r=1+1" for row in range(60)], at=times)
+    rank(table, target="fraud", time="at")
+    written = pd.read_csv(tmp_path / "ranking.csv").sort_values("row")
+    assert written["claim"].tolist() == table["claim"][KNOWN:].tolist()
+    assert written["at"].tolist() == list(map(str, times[KNOWN:]))
 
 
 def test_the_callers_random_numbers_go_on_as_they_would_have(rank):

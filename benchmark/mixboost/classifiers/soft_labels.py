@@ -65,12 +65,16 @@ class SoftLabelClassifier(SoftClassifier):
 
     def fit(self, X: Container, y: Container, sample_weight: ArrayLike | None = None) -> Self:
         """Train on X of shape (n_rows, n_features), and hard or soft labels."""
+        require_instance(self.estimator)
         rows, targets, weights = self._read_training_set(X, y, sample_weight)
         continues = hasattr(self, "estimator_") and any(
             isinstance(part, SoftClassifier) and getattr(part, "warm_start", False)
             for part in self.get_params().values()
         )
-        model = self.estimator_ if continues else fresh_copy(self.estimator)
+        if continues:
+            model = self.estimator_
+        else:
+            model = for_class_codes(fresh_copy(self.estimator), self.classes_.tolist())
         self.estimator_ = self._fit(model, rows, targets, weights)
         return self
 
@@ -80,7 +84,12 @@ class SoftLabelClassifier(SoftClassifier):
         return has_probabilities(self.estimator)
 
     def __sklearn_clone__(self) -> Self:
-        return type(self)(**self.get_params(deep=False) | {"estimator": fresh_copy(self.estimator)})
+        # The estimator need not be one that scikit-learn can clone.
+        wrapper = copy.copy(self)
+        wrapper.estimator = None
+        cloned = BaseEstimator.__sklearn_clone__(wrapper)
+        cloned.estimator = fresh_copy(self.estimator)
+        return cloned
 
     def _read_rows(self, X: Container, *, reset: bool = False) -> Container:
         if hasattr(X, "columns") and reads_frames(self.estimator):
@@ -154,8 +163,30 @@ def nearest_class(t: np.ndarray) -> np.ndarray:
     return (t >= 0.5).astype(int) if t.ndim == 1 else t.argmax(axis=1)
 
 
+def require_instance(estimator: object) -> None:
+    if isinstance(estimator, type):
+        name = estimator.__name__
+        raise TypeError(f"{name} is a class. Give an instance of it, as in {name}().")
+
+
+def for_class_codes(model: Any, classes: list[object]) -> Any:
+    """Make the settings that name labels name their positions in `classes`, which it will learn."""
+    codes = {label: code for code, label in enumerate(classes)}
+    if classes == list(codes.values()) or not isinstance(model, BaseEstimator):
+        return model
+    for name, value in model.get_params().items():
+        if name.endswith(("class_weight", "sampling_strategy")) and isinstance(value, dict):
+            if unknown := [label for label in value if label not in codes]:
+                raise ValueError(f"{name} has {unknown}, but the labels are {classes}.")
+            model.set_params(**{name: {codes[label]: each for label, each in value.items()}})
+        elif name.endswith("minority_label") and value in codes:
+            model.set_params(**{name: codes[value]})
+    return model
+
+
 def fresh_copy(estimator: Any) -> Any:
     """Copy an estimator whole, unless it would then go on from what it was fitted on."""
+    require_instance(estimator)
     settings = estimator.get_params() if isinstance(estimator, BaseEstimator) else {}
     if any(name.endswith("warm_start") and value for name, value in settings.items()):
         return clone(estimator)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, TypedDict
 
 import click
 
-from mixboost.defaults import DATE_ORDERS, DECIMAL_MARKS, OUT, SEEDS, TIME_LIMIT
+from mixboost.defaults import OUT, SEEDS, TIME_LIMIT
+from mixboost.inputs.notation import DATE_ORDERS, DECIMAL_MARKS
 from mixboost.wording import plain
 
 if TYPE_CHECKING:

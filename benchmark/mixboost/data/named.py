@@ -18,10 +18,10 @@ from mixboost.data.entry import Entry, mirrors
 from mixboost.data.openml import description_url, download_openml
 from mixboost.data.reading.formats import arrow_file, read_sheet
 from mixboost.data.reading.labels import choose_minority, class_names, find_target
-from mixboost.data.reading.sheet import Column, Sheet
-from mixboost.data.reading.values import read_feature
+from mixboost.data.reading.sheet import Sheet
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
+from mixboost.inputs.cells import Column
 
 
 def named_task(entry: Entry, folder: Path, downloader: Downloader) -> Task:
@@ -134,7 +134,8 @@ def _build(entry: Entry, sheet: Sheet) -> Task:
     y = (labels == choose_minority(sheet, target, labels, entry.minority_label)).astype(np.int8)
     _check(sheet, "minority rows", int(y.sum()), entry.minority)
 
-    read = [read_feature(sheet, _coded(column, entry.codes)) for column in features]
+    habits = sheet.habits()
+    read = [sheet.read(_coded(column, entry.codes), habits) for column in features]
     X = np.column_stack([feature.values[rows] for feature in read])
     levels = {position: feature.levels for position, feature in enumerate(read) if feature.levels}
     task = Task(entry.id, entry.title, entry.source, entry.id, X, y, levels)

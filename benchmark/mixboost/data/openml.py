@@ -15,8 +15,9 @@ import pyarrow.compute as pc
 
 from mixboost.data.download import Downloader, keep
 from mixboost.data.reading.formats import read_sheet
-from mixboost.data.reading.sheet import Column, Sheet
+from mixboost.data.reading.sheet import Sheet
 from mixboost.errors import MixboostError
+from mixboost.inputs.cells import Column, Kind
 from mixboost.wording import quoted
 
 DESCRIPTION_URL = "https://www.openml.org/api/v1/json/data/{}"
@@ -127,7 +128,7 @@ def _as_in_arff(column: Column) -> Column:
     if not column.is_text:
         return column
     cells = pc.if_else(pc.equal(column.cells, ""), None, column.cells)
-    return replace(column, cells=cells, nominal=True, verbatim=True)
+    return replace(column, cells=cells, declared=Kind.LEVELS, verbatim=True)
 
 
 def _path(data_id: str, folder: Path, extension: str) -> Path:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from mixboost.defaults import DATE_ORDERS, DECIMAL_MARKS
 from mixboost.errors import MixboostError
+from mixboost.inputs.notation import DATE_ORDERS, DECIMAL_MARKS
 from mixboost.wording import listing
 
 

@@ -39,6 +39,8 @@ class Task:
         1 for the minority class, 0 for the majority.
     levels : dict
         For the position of each categorical column, the names of its levels.
+    texts : tuple of int
+        The positions of those that are free text.
     notes : tuple of str
         Sentences for the user about what was chosen or noticed while reading.
     groups : ndarray of shape (n_rows,), optional
@@ -59,6 +61,7 @@ class Task:
     groups: NDArray[np.int64] | None = None
     times: NDArray[np.float64] | None = None
     columns: tuple[tuple[str, int | None], ...] = ()
+    texts: tuple[int, ...] = ()
 
     @property
     def categorical(self) -> tuple[int, ...]:
@@ -74,9 +77,12 @@ class Task:
         """A hash that changes with any bit of the data."""
         hasher = hashlib.sha256(self._hash_with(self.X).encode())
         # The names of many levels decide their encoding.
-        hasher.update(
-            ascii([names for names in self.levels.values() if len(names) > MOST_LEVELS]).encode()
-        )
+        embedded = [
+            names
+            for at, names in self.levels.items()
+            if len(names) > MOST_LEVELS or at in self.texts
+        ]
+        hasher.update(ascii(embedded).encode())
         for name, values in (("groups", self.groups), ("times", self.times)):
             if values is not None:
                 hasher.update(name.encode() + values.astype("<f8").tobytes())

@@ -1,25 +1,22 @@
 """Make a task of a user's own table, and say what was decided on the way."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mixboost.data.leaks.identifiers import NAMED
-from mixboost.data.leaks.names import hint_of
+from mixboost.data.leaks.identifiers import NUMBERING_NAME, is_named
 from mixboost.data.leaks.screen import LeftOut, Screen
 from mixboost.data.options import TableOptions
 from mixboost.data.reading import limits
 from mixboost.data.reading.labels import EMPTY, Labels, choose_minority, class_names, find_target
-from mixboost.data.reading.numbers import are_numbers
-from mixboost.data.reading.sheet import LARGEST_EXACT, Column, Sheet, no_rows
-from mixboost.data.reading.values import Feature, Kind, as_levels, read_feature, with_nulls
+from mixboost.data.reading.sheet import Sheet, no_rows
 from mixboost.data.task import USERS, Task
 from mixboost.errors import MixboostError
-from mixboost.inputs.columns import width_of
+from mixboost.inputs.cells import Column, Kind, matches, shown
+from mixboost.inputs.columns import ColumnReader, Feature, Habits
+from mixboost.inputs.levels import width_of
 from mixboost.wording import quoted
 
 NO_GROUP = "none"
@@ -32,12 +29,14 @@ class UserTable:
     task: Task
     sheet: Sheet
     screen: Screen
+    features: list[Feature]  # the columns of the task's X
     is_unlabelled: NDArray[np.bool_]
 
 
 def user_table(
-    task_id: str, sheet: Sheet, options: TableOptions, *, partly_labelled: bool = False
+    task_id: str, sheet: Sheet, options: TableOptions, *, for_ranking: bool = False
 ) -> UserTable:
+    """`for_ranking` allows empty labels, and puts the features in an order of their own."""
     if not sheet.row_numbers:
         raise no_rows(sheet.name)
     if len(sheet.columns) < 2:
@@ -45,12 +44,11 @@ def user_table(
             f"{sheet.name} needs at least two columns, a feature and the labels. "
             "In a text file, separate them by commas, semicolons or tabs."
         )
-    sheet = replace(sheet, dates=options.dates, decimal=sheet.decimal or options.decimal)
     target = find_target(sheet, options.target)
     labels = class_names(sheet, target)
-    minority = choose_minority(sheet, target, labels, options.minority_label, partly_labelled)
+    minority = choose_minority(sheet, target, labels, options.minority_label, for_ranking)
     y = labels == minority
-    screen, times = _screened(sheet, target, y, options)
+    screen, times = _screened(sheet, target, y, labels != EMPTY, options)
     features = screen.features
     notes = [
         *_label_notes(sheet, target, labels, minority),
@@ -60,21 +58,33 @@ def user_table(
     ]
     if not features:
         raise MixboostError(f"{sheet.name} has no usable feature. {' '.join(screen.notes())}")
+    if for_ranking:
+        features = sorted(features, key=_by_content)
+    positions = {feature: at for at, feature in enumerate(features)}
     task = Task(
-        *(task_id, task_id, task_id, USERS),
+        id=task_id,
+        title=task_id,
+        source=task_id,
+        seed_name=USERS,
         X=matrix(features),
         y=y.astype(np.int8),
         levels={at: feature.levels for at, feature in enumerate(features) if feature.levels},
+        texts=tuple(at for at, feature in enumerate(features) if feature.kind is Kind.TEXT),
         notes=tuple(notes),
         groups=screen.grouping.groups if screen.grouping.groups.max() + 1 < len(y) else None,
         times=times,
         columns=tuple(
-            (column.name, features.index(column) if column not in screen.left_out else None)
+            (column.name, positions.get(column))
             for column in screen.columns
             if not column.column.is_index or column not in screen.left_out
         ),
     )
-    return UserTable(task, sheet, screen, labels == EMPTY)
+    return UserTable(task, sheet, screen, features, labels == EMPTY)
+
+
+def _by_content(feature: Feature) -> tuple[bool, int, float, str]:
+    """Random draws go by position, so the order of a file's columns would change its scores."""
+    return bool(feature.levels), -feature.distinct, feature.present.mean(), feature.name
 
 
 def check_encoded_size(name: str, task: Task) -> None:
@@ -108,7 +118,11 @@ def _label_notes(sheet: Sheet, target: Column, labels: Labels, minority: str) ->
 
 
 def _screened(
-    sheet: Sheet, target: Column, y: NDArray[np.bool_], options: TableOptions
+    sheet: Sheet,
+    target: Column,
+    y: NDArray[np.bool_],
+    is_labelled: NDArray[np.bool_],
+    options: TableOptions,
 ) -> tuple[Screen, NDArray[np.float64] | None]:
     """Apply the user's choices, and leave the other columns to the screen."""
     ungrouped = (options.group or "").lower() == NO_GROUP and not sheet.named(NO_GROUP)
@@ -131,8 +145,9 @@ def _screened(
         **dict.fromkeys(time, LeftOut.TIME),
     }
     unused = {column: why for column, why in reasons.items() if column not in keep}
+    habits = sheet.habits(options.dates, options.decimal)
     read = {
-        column: _read(sheet, column, is_needed=column not in unused or column in time)
+        column: _read(sheet, column, habits, is_needed=column not in unused or column in time)
         for column in sheet.columns
         if column is not target
     }
@@ -140,6 +155,7 @@ def _screened(
         sheet.name,
         list(read.values()),
         y,
+        is_labelled,
         left_out={read[column]: why for column, why in unused.items()},
         kept=[read[column] for column in keep],
         group_by=[read[column] for column in group] if options.group else None,
@@ -161,30 +177,22 @@ def _chosen(sheet: Sheet, target: Column, option: str, given: Sequence[str | Non
     return columns
 
 
-def _read(sheet: Sheet, column: Column, is_needed: bool) -> Feature:
-    """An identifier may mix 1042 and A17, or be too long for a float, and is then text."""
+def _read(sheet: Sheet, column: Column, habits: Habits, is_needed: bool) -> Feature:
     try:
-        feature = read_feature(sheet, column)
+        return sheet.read(column, habits)
     except MixboostError:
-        cells = with_nulls(column)
-        is_coded = column.is_text and hint_of(column.name) in NAMED and not _has_decimals(cells)
-        if is_needed and not is_coded:
+        # An identifier may have one A17 among its whole numbers.
+        is_code = column.is_text and is_named(column.name, NUMBERING_NAME)
+        if is_needed and (not is_code or matches(column.cells, r"\d[.,]\d").any()):
             raise
-        return as_levels(column)
-    is_inexact = feature.is_whole and np.abs(feature.present).max(initial=0) >= LARGEST_EXACT
-    is_coded = column.is_text and is_inexact and hint_of(column.name) in NAMED
-    return as_levels(column) if is_coded or (is_inexact and not is_needed) else feature
-
-
-def _has_decimals(cells: pa.Array) -> bool:
-    return pc.match_substring_regex(cells.filter(are_numbers(cells)), r"[.,]\d").true_count > 0
+        return ColumnReader().fit_levels(column)
 
 
 def _times(sheet: Sheet, time: Feature) -> NDArray[np.float64]:
-    if time.kind is Kind.LEVELS:
+    if time.levels:
         raise MixboostError(
             f"{sheet.name}: --time needs dates or numbers, but {time.name!r} holds text such as "
-            f"{time.column.text(int(np.isnan(time.values).argmin()))}."
+            f"{shown(time.column.cells, int(np.isnan(time.values).argmin()))}."
         )
     if (gaps := np.isnan(time.values)).any():
         raise sheet.error(int(gaps.argmax()), time.column, "the time is missing. Fill it in.")

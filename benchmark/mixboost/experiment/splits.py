@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from sklearn import preprocessing
 
 from mixboost.data.task import Task
@@ -29,24 +28,14 @@ class Preparation:
     """The estimators' encoding and the protocol's scaling, learned from some of a task's rows."""
 
     def __init__(self, task: Task, rows: np.ndarray, protocol: Protocol = DEFAULT_PROTOCOL) -> None:
-        self.encoder = Encoder()
-        self.level_types = {at: pd.CategoricalDtype(names) for at, names in task.levels.items()}
-        encoded = self.encoder.fit_transform(self._typed(task.X[rows]))
+        self.encoder = Encoder(task.levels, task.texts)
+        encoded = self.encoder.fit_transform(task.X[rows])
         if protocol.scaling_rows == "all":
-            encoded = self.encoder.transform(self._typed(task.X))
+            encoded = self.encoder.transform(task.X)
         self.scaler = SCALERS[protocol.scaling]().fit(encoded)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return self.scaler.transform(self.encoder.transform(self._typed(X)))
-
-    def _typed(self, X: np.ndarray) -> np.ndarray | pd.DataFrame:
-        if not self.level_types:
-            return X
-        columns: dict[int, object] = dict(enumerate(X.T))
-        for at, levels in self.level_types.items():
-            codes = np.nan_to_num(X[:, at], nan=-1).astype(np.int64)
-            columns[at] = pd.Categorical.from_codes(codes, dtype=levels)
-        return pd.DataFrame(columns)
+        return self.scaler.transform(self.encoder.transform(X))
 
 
 def make_split(

@@ -1,1 +1,1 @@
-"""What the estimators are given: labels, frames and sparse matrices, each read in one place."""
+"""Read columns, labels, frames and sparse matrices, for the estimators and for users' tables."""

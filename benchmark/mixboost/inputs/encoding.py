@@ -1,7 +1,8 @@
 """From a frame, an array or a sparse matrix to finite numbers."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,11 +12,16 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import validate_data
 
-from mixboost.inputs.columns import ColumnEncoder
+from mixboost.inputs.cells import CellError, Kind, column_of, is_numbers, refuse
+from mixboost.inputs.columns import BOOLEANS, ColumnReader, Habits
 from mixboost.inputs.containers import Container, as_pandas_frame
+from mixboost.inputs.levels import LevelEncoder
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
+Levels: TypeAlias = Mapping[int, Sequence[str]]  # the names, for each column that holds codes
 MOST_DENSE_CELLS = 250_000_000
+AT_FIT = "Correct it, or convert the column: by pandas.to_numeric, to_datetime or Categorical."
+AT_PREDICT = "Give the column as it was in training."
 
 
 def encoded(estimator: BaseEstimator, X: Container, *, reset: bool) -> Matrix:
@@ -60,10 +66,10 @@ def dense(rows: Matrix) -> np.ndarray:
 
 
 class Block(NamedTuple):
-    """The encoded columns that stand for one column which is not a number."""
+    """The encoded columns that stand for one column whose type is not a number's."""
 
     position: int
-    encoder: ColumnEncoder
+    encoder: LevelEncoder | None  # None where it is one number
     outputs: slice
 
 
@@ -71,75 +77,131 @@ class Encoder:
     """Gives the numeric columns, then a block for each other column, then a flag for each gap.
 
     A gap is filled with its column's median. Only columns with gaps in training have a flag.
+
+    Parameters
+    ----------
+    levels, texts : for an array that was read from a table: the names behind each column of codes,
+        and which of those columns are free text. A frame's are found by reading it.
     """
 
+    def __init__(self, levels: Levels | None = None, texts: Collection[int] = ()) -> None:
+        self.levels = levels or {}
+        self.texts = texts
+        self.names: pd.Index | None = None
+        self.readers: list[ColumnReader] = []
+
     def fit_transform(self, X: Matrix | pd.DataFrame) -> Matrix:
-        self.numeric, self.blocks, parts = np.arange(X.shape[1]), [], []
-        self.names = X.columns if isinstance(X, pd.DataFrame) else None
+        others = list(self.levels)
         if isinstance(X, pd.DataFrame):
-            X = X.infer_objects()
-            is_number = np.array([is_numbers(column) for _, column in X.items()])
-            self.numeric = np.flatnonzero(is_number)
-            start = len(self.numeric)
-            for position in np.flatnonzero(~is_number).tolist():
-                encoder = ColumnEncoder()
-                parts.append(vectorized(X, position, encoder.fit_transform))
-                width = parts[-1].shape[1]
-                self.blocks.append(Block(position, encoder, slice(start, start + width)))
-                start += width
-        values = self._joined(X, parts)
-        self.gappy, self.fill = np.arange(0), np.ravel(values.mean(axis=0, dtype=np.float64))
+            frame = X.infer_objects()
+            others = [at for at, (_, column) in enumerate(frame.items()) if not is_numbers(column)]
+            X = self._fit_readers(frame)
+        self.numeric = np.delete(np.arange(X.shape[1]), others)
+        self.blocks: list[Block] = []
+        start = len(self.numeric)
+        for position in others:
+            encoder = None
+            if position in self.levels:
+                is_text = position in self.texts
+                encoder = LevelEncoder(X[:, position], self.levels[position], is_text)
+            width = encoder.width if encoder else 1
+            self.blocks.append(Block(position, encoder, slice(start, start + width)))
+            start += width
+        values = self._joined(X, self.levels)
+        self.gappy = np.arange(0)
+        self.fill = np.ravel(values.mean(axis=0, dtype=np.float64))
         if not np.isfinite(self.fill).all():
-            values = self._with_gaps(values, X)
+            values = self._with_gaps(values)
             self.gappy = np.flatnonzero(np.isnan(values).any(axis=0))
             with warnings.catch_warnings(action="ignore"):  # of a column with no value at all
                 self.fill = np.nan_to_num(np.nanmedian(values, axis=0))
         # Seconds since 1970, say, which no user had the chance to scale.
-        self.scaled = [
-            c for c in range(len(self.numeric), len(self.fill)) if is_large(values[:, c])
-        ]
+        of_blocks = range(len(self.numeric), len(self.fill))
+        self.scaled = [column for column in of_blocks if (np.abs(values[:, column]) > 1).any()]
         self.spread = [np.nanstd(values[:, column]) or 1.0 for column in self.scaled]
-        return self._finished(values, X)
+        return self._finished(values)
 
     def transform(self, X: Matrix | pd.DataFrame) -> Matrix:
-        # scikit-learn compares the names only if they are all text.
-        if isinstance(X, pd.DataFrame) and self.names is not None:
-            for name, fitted in zip(X.columns, self.names, strict=True):
-                if name != fitted and name in self.names:
-                    raise ValueError(f"Column {name!r} stands where {fitted!r} did in training.")
-        if self.blocks and not isinstance(X, pd.DataFrame):
-            X = pd.DataFrame(dense(X))
-        parts = [vectorized(X, b.position, b.encoder.transform) for b in self.blocks]
-        return self._finished(self._joined(X, parts), X)
+        levels = self.levels
+        if isinstance(X, pd.DataFrame) or (self.readers and self.blocks):
+            X, levels = self.read(X if isinstance(X, pd.DataFrame) else pd.DataFrame(dense(X)))
+        return self._finished(self._joined(X, levels))
 
-    def _joined(self, X: Matrix | pd.DataFrame, parts: list[np.ndarray]) -> Matrix:
-        if not isinstance(X, pd.DataFrame):
-            return X
-        numbers = numeric_columns(X.iloc[:, self.numeric])
-        return np.hstack([numbers, *parts], dtype=np.float64) if parts else numbers
-
-    def _with_gaps(self, values: Matrix, X: Matrix | pd.DataFrame) -> np.ndarray:
-        values = dense(values)
-        for column in np.flatnonzero(np.isinf(values).any(axis=0)):
-            blocks = [block.position for block in self.blocks if column < block.outputs.stop]
-            position = self.numeric[column] if column < len(self.numeric) else blocks[0]
-            name = X.columns[position] if isinstance(X, pd.DataFrame) else int(position)
-            raise ValueError(f"Column {name!r} holds an infinite value. Make it finite, or a gap.")
+    def _fit_readers(self, frame: pd.DataFrame) -> np.ndarray:
+        self.names = frame.columns
+        self.readers = [ColumnReader() for _ in frame.columns]
+        columns = [column_of(str(name), series) for name, series in frame.items()]
+        habits = Habits(columns)
+        values = np.empty(frame.shape, float_type(frame))
+        levels = {}
+        for at, (reader, column) in enumerate(zip(self.readers, columns, strict=True)):
+            with naming(frame.columns[at], AT_FIT):
+                values[:, at] = reader.fit_transform(column, habits).values
+            if reader.levels and (reader.levels != BOOLEANS or column.declared):
+                levels[at] = reader.levels
+        self.levels = levels
+        self.texts = [at for at in levels if self.readers[at].kind is Kind.TEXT]
         return values
 
-    def _finished(self, values: Matrix, X: Matrix | pd.DataFrame) -> Matrix:
+    def read(self, frame: pd.DataFrame) -> tuple[np.ndarray, Levels]:
+        """Return a frame's numbers and codes, and the names behind the codes."""
+        if self.names is None:
+            return numeric_array(frame), self.levels
+        values = np.empty(frame.shape, np.float64 if self.blocks else float_type(frame))
+        levels = {}
+        for at, (name, series) in enumerate(frame.items()):
+            # scikit-learn compares the names only if they are all text.
+            if name != self.names[at] and name in self.names:
+                raise ValueError(
+                    f"Column {name!r} stands where {self.names[at]!r} did in training."
+                )
+            with naming(self.names[at], AT_PREDICT):
+                feature = self.readers[at].transform(column_of(str(name), series))
+                if feature.levels and at not in self.levels:
+                    refuse(feature.column.cells, feature.values > 1, "{} is not true or false.")
+            values[:, at] = feature.values
+            levels[at] = feature.levels
+        return values, levels
+
+    def _joined(self, X: Matrix, levels: Levels) -> Matrix:
+        if not self.blocks:
+            return X
+        parts = [
+            encoder.transform(X[:, at], levels[at]) if encoder else X[:, [at]]
+            for at, encoder, _ in self.blocks
+        ]
+        return np.hstack([X.take(self.numeric, axis=1), *parts], dtype=np.float64)
+
+    def _with_gaps(self, values: Matrix) -> np.ndarray:
+        values = dense(values)
+        for column in np.flatnonzero(np.isinf(values).any(axis=0)):
+            position = self.numeric[column]
+            raise ValueError(
+                f"Column {position} holds an infinite value. Make it finite, or a gap."
+            )
+        return values
+
+    def _finished(self, values: Matrix) -> Matrix:
         stored = values if isinstance(values, np.ndarray) else values.data
         if not (len(self.gappy) or self.scaled) and np.isfinite(stored).all():
             return values
-        values = self._with_gaps(values, X)
+        values = self._with_gaps(values)
         gaps = np.isnan(values)
         values = np.where(gaps, self.fill.astype(values.dtype), values)
         values[:, self.scaled] = (values[:, self.scaled] - self.fill[self.scaled]) / self.spread
         return np.hstack([values, gaps[:, self.gappy]])
 
 
-def is_large(column: np.ndarray) -> bool:
-    return bool((np.abs(column) > 1).any())
+@contextmanager
+def naming(column: object, way_out: str) -> Iterator[None]:
+    try:
+        yield
+    except CellError as error:
+        raise ValueError(f"Column {column!r}, row {error.row}: {error} {way_out}") from None
+
+
+def float_type(frame: pd.DataFrame) -> type:
+    return np.float32 if (frame.dtypes == np.float32).all() else np.float64
 
 
 def numeric_array(X: Container) -> Matrix:
@@ -148,34 +210,13 @@ def numeric_array(X: Container) -> Matrix:
             X, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite=False
         )
     except ValueError as error:
-        if "could not convert" in str(error):
-            numeric_columns(pd.DataFrame(X), hint=" For text or categories, pass a data frame.")
+        if "could not convert" not in str(error):
+            raise
+        for name, column in pd.DataFrame(X).items():
+            if pd.to_numeric(column, errors="coerce").count() < column.count():
+                raise ValueError(
+                    f"Column {name!r} must hold numbers: {error}. For text or categories, pass a "
+                    "data frame to fit."
+                ) from None
         raise
     return sparse.csr_array(rows) if sparse.issparse(rows) else rows
-
-
-def numeric_columns(frame: pd.DataFrame, hint: str = "") -> np.ndarray:
-    is_single = len(frame.columns) and all(dtype == np.float32 for dtype in frame.dtypes)
-    values = np.empty(frame.shape, np.float32 if is_single else np.float64)
-    for position, (name, column) in enumerate(frame.items()):
-        try:
-            if column.dtype.kind in "mM":
-                raise TypeError(f"it holds {column.dtype}")
-            values[:, position] = column.to_numpy(values.dtype, na_value=np.nan)
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"Column {name!r} must hold numbers: {error}.{hint}") from None
-    return values
-
-
-def is_numbers(column: pd.Series) -> bool:
-    """Tell whether a column is numbers that floats can hold, which long identifiers are not."""
-    if column.dtype.kind in "iu":
-        return bool(np.abs(column.dropna().to_numpy(np.float64)).max(initial=0) < 2**53)
-    return column.dtype.kind == "f"
-
-
-def vectorized(frame: pd.DataFrame, position: int, encode: Callable) -> np.ndarray:
-    try:
-        return encode(frame.iloc[:, position])
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"Column {frame.columns[position]!r} cannot be encoded: {error}") from None

@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from mixboost.inputs.containers import Container, as_pandas_frame, is_polars
 
+FEW_CLASSES = 10
 SOFT_NOT_HARD = "y holds soft labels, and hard ones are needed: give MixBoost soft_labels=False."
 
 
@@ -45,6 +46,24 @@ def read_labels(y: Container, rows: int, *, soft: bool = False) -> Labels:
     if len(labels.classes) < 2:
         raise ValueError("y holds only one class: at least one row of each of two is needed.")
     return labels
+
+
+def refuse_regression_target(y: Container) -> None:
+    """Raise for measurements, prices or counts, of which each value would become a class."""
+    values = np.asarray(y)
+    is_declared = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+    is_column = values.ndim and values.size == len(values)
+    if is_declared or not is_column or values.dtype.kind not in "iuf":
+        return
+    distinct, rows = np.unique(values[np.isfinite(values)], return_counts=True)
+    has_lone_value = len(distinct) > FEW_CLASSES and rows.min() == 1
+    is_scattered = len(distinct) > 2 * FEW_CLASSES and (np.diff(distinct) != 1).any()
+    if (distinct % 1).any() or has_lone_value or is_scattered:
+        raise ValueError(
+            f"Unknown label type: continuous. y has {len(distinct):,} different numbers, as a "
+            "regression target does, and a sampler needs classes. If they are classes, give them "
+            "as text or as a pandas category."
+        )
 
 
 def from_values(values: np.ndarray, soft: bool) -> Labels:

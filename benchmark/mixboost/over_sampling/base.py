@@ -9,7 +9,13 @@ from sklearn.utils import Tags, check_random_state, get_tags
 
 from mixboost.inputs.containers import Container
 from mixboost.inputs.encoding import Encoder, Matrix, accepting_tables, dense, encoded
-from mixboost.inputs.labels import Labels, hard_like, read_labels, soft_like
+from mixboost.inputs.labels import (
+    Labels,
+    hard_like,
+    read_labels,
+    refuse_regression_target,
+    soft_like,
+)
 from mixboost.over_sampling.rows import NewRows, Originals
 
 Seed = int | np.random.RandomState | None
@@ -26,6 +32,8 @@ class OverSampler(OneToOneFeatureMixin, BaseEstimator):
     random_state: Seed
     encoder_: Encoder
     keeps_rows_sparse = False
+    # So that imbalanced-learn's ensembles do not look for a `sampling_strategy` to set.
+    _sampling_type = "bypass"
 
     def _generate(
         self, rows: Originals, labels: Labels, wanted: dict[int, int], rng: np.random.Generator
@@ -66,6 +74,7 @@ class OverSampler(OneToOneFeatureMixin, BaseEstimator):
         if not self.ratio >= 0:
             raise ValueError(f"ratio must be zero or more, not {self.ratio!r}.")
         values = encoded(self, X, reset=True)
+        refuse_regression_target(y)
         labels = read_labels(y, values.shape[0])
         self.classes_, names = labels.classes, labels.classes.tolist()
         if self.minority_label is not None and self.minority_label not in names:

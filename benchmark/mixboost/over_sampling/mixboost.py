@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mixboost.classifiers.mlp import MLP
-from mixboost.classifiers.soft_labels import SoftLabelClassifier, seeded_copy
+from mixboost.classifiers.soft_labels import SoftLabelClassifier, for_class_codes, seeded_copy
 from mixboost.inputs.encoding import Matrix
 from mixboost.inputs.labels import Labels
 from mixboost.over_sampling.base import OverSampler, Seed
@@ -109,6 +109,10 @@ class MixBoost(OverSampler):
     ) -> tuple[NewRows, np.ndarray]:
         self._check_parameters()
         self.classifier_ = guide = self._make_guide(seed=int(rng.integers(2**31)))
+        names = labels.classes.tolist()
+        # With two classes, the guide learns the minority's share, whichever class that is.
+        learned = names[::-1] if len(names) == 2 and 0 in wanted else names
+        for_class_codes(guide.estimator, learned)
         X, codes, levels = rows.encoded, labels.codes, PAIRINGS[self.pairing]
         classes = len(labels.classes)
         parts, targets = (
@@ -119,7 +123,6 @@ class MixBoost(OverSampler):
         rounds = zip(*(shares(count, self.num_iters) for count in wanted.values()), strict=True)
         for sizes in filter(any, rounds):
             if self.selection == "entropy" or self.warm_start:
-                # With two classes, the guide learns the minority's share, whichever class that is.
                 y_aug = np.vstack(targets)[:, next(iter(wanted)) if classes == 2 else slice(None)]
                 guide.fit(rows.shown_to(guide.estimator, NewRows.joined(parts)), y_aug)
             entropy = (

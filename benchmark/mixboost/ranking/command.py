@@ -55,11 +55,11 @@ def rank(asked: Question, out: Path) -> Answer:
         raise MixboostError(f"--seed must be 0 or more, not {asked.seed}.")
     output = Output(out, FILES, [asked.table, asked.new])
     specs = specs_of(asked.method, asked.classifier)
-    table = user_table(*open_table(asked.table), asked.options, partly_labelled=True)
+    table = user_table(*open_table(asked.table), asked.options, for_ranking=True)
     name, new = table.task.id, None
     if asked.new is not None:
         name, sheet = open_table(asked.new)
-        new = new_table(sheet, table, asked.options)
+        new = new_table(sheet, table)
     notes = [plain(note) for note in (*table.task.notes, *(new.notes if new else ()))]
     say("\n".join(notes))
 

@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from mixboost.data.leaks.identifiers import plainly_names
+from mixboost.data.leaks.identifiers import is_identifier
 from mixboost.data.leaks.screen import LeftOut
-from mixboost.data.reading.sheet import Column, Sheet
+from mixboost.data.reading.sheet import Sheet
 from mixboost.data.user_table import UserTable
+from mixboost.inputs.cells import Column
 from mixboost.ranking.new_table import counterpart
 
 OUR_COLUMNS = ("rank", "row", "score", "false_alarm_rate", "reasons")
-IDENTIFYING = (LeftOut.IDENTIFIER, LeftOut.TIME, LeftOut.ORDER)
+IDENTIFYING = (LeftOut.IDENTIFIER, LeftOut.TIME)
 
 
 def identifiers(table: UserTable, sheet: Sheet, rows: np.ndarray) -> dict[str, pd.Series]:
@@ -18,9 +19,9 @@ def identifiers(table: UserTable, sheet: Sheet, rows: np.ndarray) -> dict[str, p
     screen, found = table.screen, {}
     for feature in screen.columns:
         why = screen.left_out.get(feature)
-        is_identifier = why in IDENTIFYING or feature in screen.grouping.entities
-        is_identifier |= why is LeftOut.ASKED and plainly_names(feature) is not None
-        if is_identifier and (column := counterpart(feature.column, table.sheet, sheet)):
+        identifies = why in IDENTIFYING or feature in screen.grouping.entities
+        identifies |= why is LeftOut.ASKED and is_identifier(feature)
+        if identifies and (column := counterpart(feature.column, table.sheet, sheet)):
             name = feature.name
             while name in OUR_COLUMNS or name in found:
                 name += " (yours)"
@@ -30,9 +31,9 @@ def identifiers(table: UserTable, sheet: Sheet, rows: np.ndarray) -> dict[str, p
 
 def as_written(column: Column) -> pd.Series:
     """Whole numbers as such, to be joined on, unless that would change one, as it would 007."""
-    cells = column.cells.to_pandas()
-    if column.holds_dates:
-        return pd.to_datetime(cells, unit="s")
+    cells = column.as_written()
+    if column.declared and not column.is_text:
+        return cells
     if column.is_text:
         cells = cells.mask(cells == "")
         is_whole = cells.dropna().str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all()

@@ -47,7 +47,7 @@ class Narrowing:
     def part_of(self, task: Task, rows: np.ndarray) -> Task:
         X, y = self(task.X[rows]), task.y[rows]
         groups = None if task.groups is None else task.groups[rows]
-        return replace(task, X=X, y=y, levels=self.levels, groups=groups, times=None)
+        return replace(task, X=X, y=y, levels=self.levels, groups=groups, times=None, texts=())
 
 
 def level_codes(values: np.ndarray, levels: int) -> np.ndarray:

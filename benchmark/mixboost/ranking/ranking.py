@@ -50,7 +50,7 @@ def ranking_of(
     if new:
         rows = new.seated(seating)
         listed, unscored = scorable(seating, rows, np.arange(len(rows.X)))
-    method, reasons = Method(*specs), Reasons(table.screen.features, task.y)
+    method, reasons = Method(*specs), Reasons(table.features, task.y)
 
     to_score = len(ordinary) + (len(listed) if new else 0)
     to_score += min(top, len(listed)) * reasons.trials_per_row
@@ -63,7 +63,7 @@ def ranking_of(
         scores = committees.scores(rows.take(listed)) if new else usual
         order = np.argsort(-scores, kind="stable")
         listed, scores = listed[order], scores[order]
-        written = new.features if new else table.screen.features
+        written = new.features if new else table.features
         lines = reasons.given(committees, rows, listed[:top], written) if len(listed) else []
 
     is_yardstick = yardstick(table.is_unlabelled[ordinary])

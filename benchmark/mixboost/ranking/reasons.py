@@ -1,11 +1,12 @@
 """Why a row ranks high, in the user's own columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from mixboost.data.reading.values import Feature, Kind
+from mixboost.inputs.cells import Kind
+from mixboost.inputs.columns import Feature
 from mixboost.ranking.committee import Committees, Rows
 from mixboost.wording import shortened
 
@@ -84,7 +85,7 @@ def usual_row(feature: Feature, y: np.ndarray) -> int:
     gaps = np.isnan(values)
     if gaps.mean() > 0.5:
         return int(ordinary[gaps.argmax()])
-    if feature.kind is Kind.LEVELS:
+    if feature.levels:
         usual = float(np.bincount(values[~gaps].astype(int)).argmax())
     else:
         usual = np.quantile(values[~gaps], 0.5, method="lower")
@@ -96,7 +97,7 @@ def rarity(feature: Feature, y: np.ndarray, values: np.ndarray) -> np.ndarray:
     ordinary = np.sort(feature.values[y == 0])
     below, up_to = ordinary.searchsorted(values), ordinary.searchsorted(values, "right")
     counts = np.minimum(up_to, len(ordinary) - below)
-    counts = np.where(np.isnan(values) | (feature.kind is Kind.LEVELS), up_to - below, counts)
+    counts = np.where(np.isnan(values) | bool(feature.levels), up_to - below, counts)
     return -np.log((counts + 1) / (len(ordinary) + 1))
 
 
@@ -105,8 +106,9 @@ def cell_text(feature: Feature, row: int) -> str:
     value = feature.values[row]
     if np.isnan(value):
         return "empty"
-    if feature.column.holds_dates:
-        return str(pd.Timestamp(value, unit="s")).removesuffix(" 00:00:00")
+    if feature.column.declared and not feature.column.is_text:
+        one_cell = replace(feature.column, cells=feature.column.cells[row : row + 1])
+        return str(one_cell.as_written()[0]).removesuffix(" 00:00:00")
     cell = feature.column.cells[int(row)].as_py()
     is_computed = not feature.column.is_text or (feature.kind is Kind.NUMBERS and len(cell) > 15)
     if is_computed:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from csv import QUOTE_NONNUMERIC
 from functools import cache
 
 import pandas as pd
@@ -64,4 +65,7 @@ def csv(frame: pd.DataFrame) -> str:
     for name in frame.select_dtypes(["object", "str"]):
         safe[name] = frame[name].map(as_text, na_action="ignore")
     safe.columns = pd.Index([as_text(str(name)) for name in frame.columns])
-    return safe.to_csv(index=False, lineterminator="\n")
+    text = safe.to_csv(index=False, lineterminator="\n")
+    if "\r" in text:  # which pandas leaves unquoted, though it ends a row in a spreadsheet
+        return safe.to_csv(index=False, lineterminator="\n", quoting=QUOTE_NONNUMERIC)
+    return text

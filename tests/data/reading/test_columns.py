@@ -77,6 +77,18 @@ def test_cells_become_numbers_or_codes(cells, values, categorical):
     assert bool(task.categorical) == ("'c' (categories)" in notes) == categorical
 
 
+def test_a_scale_with_a_few_words_is_categories():
+    cells = ["1", "2"] * 97 + ["3 to 4", "more than 4"] * 3
+    frame = pd.DataFrame({"visits": cells, "label": np.arange(200) % 7 == 0})
+    assert load_tasks([frame])[0].levels == {0: ("1", "2", "3 to 4", "more than 4")}
+
+
+def test_free_text_is_a_feature_and_names_are_an_identifier():
+    notes = [f"the {SHUFFLED[row]} parcels were left outside" for row in range(ROWS)]
+    task, said = load(features={"note": notes, "who": [f"Ann Lee{row}" for row in SHUFFLED]})
+    assert task.texts == (1,) and "'note' (free text)" in said and "Left out 'who'" in said
+
+
 def test_a_frames_own_types_are_respected():
     features = {
         "grade": pd.Categorical([30, 10, 20] * 10, categories=[30, 20, 10, 5]),

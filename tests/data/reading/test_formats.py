@@ -160,6 +160,13 @@ def test_a_damaged_file_is_read_or_refused_by_name(folder, name, start, length, 
         "@attribute a real\n@attribute b real\n@attribute c {OK,NA}\n@data\n"
         "1.5,2,OK,{2}\n{0 0.5,1 7}, {0.5}\n3,4,NA\n",
         ",a,b,c\nr,1.5,2,0\ns,0.5,7,0\nt,3,4,1\nTotal,5,13,\n",
+        ",a,b,c\nr,1.5,2,0\ns,0.5,7,0\nt,3,4,1\nTOTAL (3),5,13,1\n",
+        ",a,b,c\nr,1.5,2,0\ns,0.5,7,0\nt,3,4,1\nTotal,5,13,\nAverage,1.7,4.3,\nMax,3,7,\n",
+        ",a,b,c\nAnn,1.5,2,\nBo,0.5,7,\nMax,3,4,1\n",
+        'n\ta\tb\tc\n"Big" screen\t1.5\t2\t0\n17"\t0.5\t7\t0\n"odd\t3\t4\t1\n',
+        pytest.param(f"n,a,b,c\n{'x' * 150_000},1.5,2,0\ns,0.5,7,0\nt,3,4,1\n", id="long-cell"),
+        "@attribute a real\n@attribute b real\n@attribute c {x 'y z'}\n@data\n"
+        "1.5 2 x\n0.5, 7  x\n3 4 'y z'\n",
         ",a,b,c\n0,1.5,2,0\n1,0.5,7,0\n2,3,4,1\n",
         "@attribute c{x,y}\n@attribute a real\n@attribute b integer[1,9]\n@output c\n@DATA\n"
         'x,1.5,2 % why\nx\t0.5\t7\n\n"y",3,4',
@@ -194,6 +201,30 @@ def test_an_arff_string_is_text_even_where_it_looks_like_a_number(tmp_path):
     (tmp_path / "table.arff").write_text(header + rows)
     (task,) = load_tasks([tmp_path / "table.arff"])
     assert len(task.levels[0]) == 16 and set(task.X[:, 1]) == {86_400}
+
+
+@pytest.mark.parametrize(
+    ("declared", "style"),
+    [
+        ("yy-MM-dd", "%y-%m-%d"),
+        ("yyyyMMdd", "%Y%m%d"),
+        ("yyyy-dd-MM", "%Y-%d-%m"),
+        ("MMM d, yy 'at' HH:mm", "%b %d, %y at %H:%M"),
+    ],
+)
+def test_an_arff_date_is_read_as_declared(tmp_path, declared, style):
+    days = pd.to_datetime(["2021-03-04", "2009-11-12", "1999-01-02"])
+    rows = "".join(f"'{day:{style}}',{label}\n" for day, label in zip(days, "aab", strict=True))
+    header = f'@attribute d date "{declared}"\n@attribute c {{a,b}}\n@data\n'
+    (tmp_path / "table.arff").write_text(header + rows)
+    (task,) = load_tasks([tmp_path / "table.arff"])
+    assert task.X[:, 0].tolist() == [day.timestamp() for day in days]
+
+
+def test_a_binary_parquet_column_is_categories(tmp_path):
+    frame = pd.DataFrame({"b": [b"\xff", b"\xfe", b"ok"] * 2, "label": [0, 0, 0, 0, 1, 1]})
+    frame.to_parquet(tmp_path / "table.parquet")
+    assert load_tasks([tmp_path / "table.parquet"])[0].levels == {0: ("\\xfe", "\\xff", "ok")}
 
 
 def test_parquet_keeps_a_frames_types_whole_or_in_parts(tmp_path):

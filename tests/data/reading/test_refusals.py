@@ -40,7 +40,10 @@ REFUSALS = {
     ),
     "point-or-thousands.csv": ("a;label\n950;no\n1.234;no\n7;yes\n", "--decimal comma"),
     "two-marks.csv": (GERMAN + "1.5;1;no\n", "line 6, column 'a': '1.5' and '1,5' have different"),
-    "two-currencies.csv": ("a,label\n$5,no\n€7,no\n$5,yes\n", "line 3, column 'a': '€7' and '$5'"),
+    "two-currencies.csv": (
+        "a,label\n$5,no\n€7,no\n$5,yes\n",
+        "line 3, column 'a': '€7' is in €, not in $",
+    ),
     "share-or-per-cent.csv": ("a,label\n5%,no\n0.5,no\n7%,yes\n", "different units"),
     "open-bracket.csv": ("a,label\n(5,no\n6,no\n7,yes\n", "the sign of '(5'"),
     "day-or-month.csv": (
@@ -50,6 +53,15 @@ REFUSALS = {
     "day-and-month.csv": (DATED.format("13/04/2025") + "04/13/2025,no\n", "line 8, column 'on'"),
     "no-such-day.csv": (DATED.format("31/02/2025"), "line 7, column 'on': '31/02/2025' is no date"),
     "stray-date.csv": (DATED.format("13/04/2025") + "soon,no\n", "'soon' is no date"),
+    "grouped.tsv": ("a\tlabel\n503\tno\n1.723\tno\n2.067\tyes\n", "--decimal comma"),
+    "last-zero.csv": ("a,label\n503,no\n1.720,no\n2.067,yes\n", "--decimal comma"),
+    "year-first.csv": (
+        "on,label\n" + "".join(f"25/07/{day},{day < 15}\n" for day in range(13, 22)),
+        "--dates year-first",
+    ),
+    "month-13.csv": (DATED.replace("01/02/2025", "2025-01-02").format("2025-13-01"), "is no date"),
+    "minutes-or-hours.csv": ("a,label\n8:32,no\n9:10,no\n1:54:17,yes\n", "Write all as h:mm:ss"),
+    "text-after-quote.csv": (CSV + '1,2,"no" really\n', "has text after its closing quote"),
     "cut-off.csv.gz": (gzip.compress(CSV.encode())[:-9], "is damaged"),
     "not-packed.csv.gz": (CSV, "cannot be read"),
     "empty.csv": ("", "is empty"),
@@ -103,6 +115,17 @@ def test_a_packed_file_is_refused_by_the_size_of_its_content(tmp_path, monkeypat
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 5000)
     with pytest.raises(MixboostError, match="than the limit"):
         load_tasks([tmp_path / "table.csv.gz"])
+
+
+@pytest.mark.parametrize("use_dictionary", [True, False])
+def test_a_parquet_file_is_refused_by_its_unpacked_size(tmp_path, monkeypatch, use_dictionary):
+    path = tmp_path / "table.parquet"
+    frame = pd.DataFrame({"note": ["x" * 10_000] * 1000, "label": np.arange(1000) < 9})
+    frame.to_parquet(path, compression="zstd", use_dictionary=use_dictionary)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1_000_000)
+    assert path.stat().st_size < 100_000
+    with pytest.raises(MixboostError, match="once unpacked, is larger than the limit"):
+        load_tasks([path])
 
 
 def test_the_limit_counts_the_width_that_categories_have_once_encoded(monkeypatch):

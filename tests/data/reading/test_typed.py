@@ -87,6 +87,13 @@ def test_written_dates(read, minutes, style, separator):
         ([["71,5 kg", "80 kg"]], {"separator": ";"}, [71.5, 80]),
         ([["-3°C", "20.5°C"]], {}, [-3, 20.5]),
         ([["00:01", "1:00 PM"]], {}, [60, 13 * 3600]),
+        ([["12:30 PM", "12:30 AM"]], {}, [12.5 * 3600, 1800]),
+        ([["8:32", "39:43", "1:54:17"]], {}, [512, 2383, 6857]),
+        ([["8:32", "14:00:07"]], {}, [512 * 60, 14 * 3600 + 7]),
+        ([["12/01/1970", "01/02/1970"]], {"dates": "month-first"}, [334 * 86_400, 86_400]),
+        ([["01/01/02", "01/01/03"]], {"dates": "year-first"}, [978_393_600, 978_480_000]),
+        ([["70/01/02", "70/02/01"]], {}, [86_400, 31 * 86_400]),
+        ([["503", "1.723"]], {"separator": "\t", "decimal": "comma"}, [503, 1723]),
     ],
 )
 def test_the_rest_of_the_file_or_an_option_settles_what_is_ambiguous(
@@ -100,6 +107,20 @@ def test_the_rest_of_the_file_or_an_option_settles_what_is_ambiguous(
 )
 def test_versions_addresses_and_ranges_are_categories(read, cells):
     assert read(cells) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("years", "expected"),
+    [
+        (["34", "88"], [1934, 1988]),
+        (["21", "25"], [2021, 2025]),
+        (["05", "29", "31", "52", "74", "96"], [2005, 1929, 1931, 1952, 1974, 1996]),
+        (["86", "99", "10", "29", "31"], [1986, 1999, 2010, 2029, 2031]),
+    ],
+)
+def test_the_century_changes_where_a_column_has_no_years(read, years, expected):
+    seconds = read([f"15 Mar {year}" for year in years])
+    assert pd.to_datetime(seconds, unit="s").year.tolist() == expected
 
 
 def test_a_frames_dates_equal_a_files(read):

@@ -1,136 +1,209 @@
-"""Find columns that give the class away: by their order, or by saying it in other words."""
+"""The one rule for columns that give the class away, whatever their names and types.
 
-from collections.abc import Sequence
+A set of values gives it away if it holds nearly all of the minority and nearly nothing else,
+beyond chance. `y` is true for a minority row, and rows are taken to be independent.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import combinations
+from math import comb, prod
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln
+from scipy.special import binom, gammaln
 
-from mixboost.data.leaks import evidence
-from mixboost.data.leaks.identifiers import (
-    ALWAYS,
-    FEW_VALUES,
-    LEAST_ROWS,
-    MANY_VALUES,
-    MOSTLY,
-    NAMED,
-)
-from mixboost.data.leaks.names import Hint, hint_of
-from mixboost.data.reading.values import Feature, Kind
+from mixboost.inputs.columns import Feature
 
-# From 2001 to 2039, in seconds, milliseconds, microseconds and nanoseconds; and as YYYYMMDD.
-TIMESTAMPS = [*((1e9 * 1000**n, 2.2e9 * 1000**n) for n in range(4)), (19700101, 20391231)]
-SPREADSHEET_DAYS = 36_526, 51_135  # from 2000 to 2039
-PURE, NEARLY, FEW_OF_THE_MAJORITY = 0.95, 0.7, 0.01
-CHANCE_OF_A_MARK = 0.02  # among all the values that could have been one
+NEARLY_ALL = 0.9
+MOST = 0.7  # is enough for values that no majority row has
+SIGNIFICANCE_LEVEL = 0.005  # over all the columns
+# Real predictors add up, so columns that are taken together may hold almost no majority row.
+PURE = 0.99
+MOST_UNITED = 8
+MOST_INTERSECTED = 3
+NARROWEST_TRIED = 8
 
 
-def is_timestamp(feature: Feature) -> bool:
-    hint = hint_of(feature.name)
-    if feature.kind is Kind.DATES or hint is Hint.BIRTH:
-        return hint is not Hint.BIRTH
-    if feature.kind is not Kind.NUMBERS:
-        return False
-    if any(_lies_in(feature, *ends) for ends in TIMESTAMPS):
-        return feature.distinct > 1
-    if hint not in (Hint.TIMESTAMP, Hint.PERIOD):
-        return False
-    signs = is_sorted(feature), evidence.is_even(feature.present)
-    return any(signs) if hint is Hint.TIMESTAMP else all(signs)
+class Tally(NamedTuple):
+    """A column's distinct values in order, with any gap last, and their numbers of rows."""
+
+    values: np.ndarray
+    rows: np.ndarray
+    minority: np.ndarray
+    is_ordered: bool
 
 
-def _lies_in(feature: Feature, low: float, high: float) -> bool:
-    return bool(low <= feature.present.min() and feature.present.max() <= high)
+class ValueSet(NamedTuple):
+    values: np.ndarray
+    rows: int
+    minority: int
+    rivals: float  # how many such sets the column has, of which this is the best
+
+    def is_beyond_chance(self, y: np.ndarray, columns: int) -> bool:
+        if self.minority < 2:
+            return False
+        luck = chance(self.minority, self.rows, y)
+        return not luck or luck * self.rivals * columns < SIGNIFICANCE_LEVEL
 
 
-def is_sorted(feature: Feature) -> bool:
-    steps = np.diff(feature.present)
-    return bool(np.all(steps >= 0) or np.all(steps <= 0))
-
-
-def could_be_a_counter(feature: Feature, y: np.ndarray) -> bool:
-    """Whether something about it, other than how well it predicts, is unlike a measurement."""
-    hint = hint_of(feature.name)
-    least = FEW_VALUES if hint is Hint.PERIOD else LEAST_ROWS
-    if feature.kind is not Kind.NUMBERS or feature.distinct < least:
-        return False
-    is_named = hint in (*NAMED, Hint.TIMESTAMP) and feature.is_whole
-    if is_named or feature.name.casefold() in ("time", "timestamp"):
-        return True
-    signs = [
-        feature.is_whole and (hint is Hint.PERIOD or _lies_in(feature, *SPREADSHEET_DAYS)),
-        feature.is_whole and feature.distinct >= ALWAYS * len(feature.present),
-        is_sorted(feature),
-    ]
-    majority = feature.values[~y & ~np.isnan(feature.values)]
-    return sum(signs) >= 2 or (any(signs) and evidence.is_even(majority))
-
-
-def could_stamp_copies(feature: Feature) -> bool:
-    """Whether it could be when, or in which turn, a row was loaded."""
-    is_counter = feature.is_whole and feature.distinct == len(feature.values)
-    return is_counter or (len(feature.present) > 0 and is_timestamp(feature))
-
-
-def told_by_order(feature: Feature, y: np.ndarray, rows: np.ndarray) -> float:
-    """From 0 to 1, how far the minority lies in one range of its values, or in a few."""
-    rows = rows[~np.isnan(feature.values[rows])]
-    values, y = feature.values[rows], y[rows]
-    if y.all() or not y.any():
-        return 0.0
-    return max(evidence.window(values, y), evidence.succession(values, y))
-
-
-def is_the_label(feature: Feature, y: np.ndarray, rows: np.ndarray) -> bool:
-    """Whether it has one value, or a gap, for the minority, and one for the rest."""
-    is_binary = feature.distinct + (len(feature.present) < len(y)) == 2
-    if not is_binary or _chance(y[rows].sum(), y[rows]) > evidence.CHANCE:
-        return False
-    values = np.nan_to_num(feature.values, nan=np.inf)
-    return np.array_equal(values == values[y.argmax()], y)
-
-
-def restating(features: Sequence[Feature], y: np.ndarray, rows: np.ndarray) -> list[Feature]:
-    """Those with values that only the minority has, if these mark half of it or more."""
-    marks = [(feature, mark) for feature in features for mark in _marks(feature, y)]
-    sizes = np.sort([mark.sum() for _, mark in marks])
-    found, covered = [], np.zeros(len(y), bool)
-    for feature, mark in marks:
-        is_near_copy = y[mark].mean() >= NEARLY and mark[y].mean() >= NEARLY
-        if y[mark].mean() >= PURE or (is_near_copy and mark[~y].mean() <= FEW_OF_THE_MAJORITY):
-            rivals, hits = np.searchsorted(sizes, 2 * mark.sum(), "right"), (mark & y)[rows].sum()
-            if hits > 1 and rivals * _chance(hits, y[rows]) < CHANCE_OF_A_MARK:
-                found.append(feature)
-                covered |= mark
-    return list(dict.fromkeys(found)) if covered[y].mean() >= MOSTLY else []
-
-
-def _marks(feature: Feature, y: np.ndarray) -> list[np.ndarray]:
-    """Rare sets of rows that a column sets apart other than by a measurement's range."""
-    values, gaps = feature.values, np.isnan(feature.values)
-    marks = [gaps, ~gaps]
-    if feature.kind is Kind.LEVELS:
-        codes = np.where(gaps, len(feature.levels), values).astype(int)
-        rows, minority = np.bincount(codes), np.bincount(codes, y)
-        # In a long tail of levels, some fall to single minority rows by chance.
-        has_tail = ((rows == 1) & (minority == 0)).any()
-        marks += [((minority >= s * rows) & (rows > has_tail))[codes] for s in (PURE, NEARLY)]
+def tally(feature: Feature, y: np.ndarray, rows: np.ndarray) -> Tally:
+    """Count the feature's values in the given rows of the table."""
+    if len(rows) == len(y):
+        distinct, counts = feature.value_counts
+        of_minority = feature.values[y]
     else:
-        usual, of_minority = (_median(values[rows & ~gaps]) for rows in (~y, y))
-        marks.append((values != usual) & ~gaps)
-        # A code for the class; but a few frauds may well share an amount.
-        is_code = feature.distinct <= MANY_VALUES or y.sum() > MANY_VALUES
-        if is_code and (values[y] == of_minority).mean() >= NEARLY:
-            marks.append(values == of_minority)
-    return [mark for mark in marks if 0 < mark.sum() <= 2 * y.sum()]
+        distinct, counts = np.unique(feature.values[rows], return_counts=True)
+        of_minority = feature.values[rows[y[rows]]]
+    minority = np.bincount(distinct.searchsorted(np.sort(of_minority)), minlength=len(distinct))
+    return Tally(distinct, counts, minority, is_ordered=not feature.levels)
 
 
-def _median(values: np.ndarray) -> float:
-    return float(np.median(values)) if len(values) else np.nan
+def giving_away(features: Sequence[Feature], y: np.ndarray, rows: np.ndarray) -> list[Feature]:
+    """Return the columns that give the class away in the given rows, alone or together."""
+    labels = y[rows]
+    if labels.sum() < 2 or labels.all():
+        return []
+    alone, clumped, narrowest = [], [], {}
+    for feature in features:
+        counts = tally(feature, y, rows)
+        narrowest[feature] = _holding_all(counts)
+        if _has_clumps(counts, labels, len(features)):
+            clumped.append(feature)
+            alone += [feature] if _gives_away(counts, labels, len(features)) else []
+    return alone or _union(clumped, y, rows, len(features)) or _intersection(narrowest, y, rows)
 
 
-def _chance(count: int, y: np.ndarray) -> float:
-    """That so many rows, drawn at random, are all of the minority."""
-    minority, rows = y.sum(), len(y)
-    if not count:
-        return 1.0
-    return float(np.exp(betaln(rows - count + 1, count) - betaln(minority - count + 1, count)))
+def is_the_label(feature: Feature, y: np.ndarray) -> bool:
+    """Tell whether it has one value, or a gap, for the minority, and one for the rest."""
+    if feature.distinct + (len(feature.present) < len(y)) != 2:
+        return False
+    is_same = _has_value(feature.values, feature.values[[y.argmax()]])
+    return np.array_equal(is_same, y) and chance(y.sum(), y.sum(), y) < SIGNIFICANCE_LEVEL
+
+
+def chance(minority: int, rows: int, y: np.ndarray) -> float:
+    """Return the hypergeometric chance that so many random rows hold so much of the minority."""
+
+    def log_comb(n: int, k: np.ndarray | int) -> np.ndarray:
+        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+
+    total = int(np.count_nonzero(y))
+    hits = np.arange(minority, min(rows, total) + 1)
+    ways = log_comb(total, hits) + log_comb(len(y) - total, rows - hits)
+    return float(np.exp(ways - log_comb(len(y), rows)).sum())
+
+
+def _has_clumps(counts: Tally, y: np.ndarray, columns: int) -> bool:
+    """Tell at speed whether minority rows share values or lie side by side. In few columns do."""
+    dominated = np.flatnonzero(2 * counts.minority > counts.rows)
+    if not len(dominated):
+        return False
+    side_by_side = np.count_nonzero(np.diff(dominated) == 1)
+    if counts.is_ordered and 10 * side_by_side >= np.count_nonzero(y):
+        return True
+    return _levels(counts, purity=0.5).is_beyond_chance(y, columns)
+
+
+def _gives_away(counts: Tally, y: np.ndarray, columns: int) -> bool:
+    total = counts.minority.sum()
+    close = [
+        found
+        for found in (_levels(counts, purity=0.5), *_ranges(counts, purity=0.5))
+        # Beside a handful of minority rows, one other row is nearly nothing too.
+        if found.minority >= max(NEARLY_ALL * total, NEARLY_ALL * found.rows - 0.5)
+    ]
+    if (pure := _levels(counts, PURE)).minority >= MOST * total:
+        close.append(pure)
+    return any(found.is_beyond_chance(y, columns) for found in close)
+
+
+def _purest_set(counts: Tally, y: np.ndarray, columns: int) -> ValueSet | None:
+    """Return the largest set with almost no majority row, of those that chance cannot explain."""
+    sets = sorted([_levels(counts, PURE), *_ranges(counts, PURE)], key=lambda s: -s.minority)
+    return next((found for found in sets if found.is_beyond_chance(y, columns)), None)
+
+
+def _has_value(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    return np.isin(values, wanted) | (np.isnan(values) & np.isnan(wanted).any())
+
+
+def _value_set(counts: Tally, is_chosen: np.ndarray, rivals: float) -> ValueSet:
+    rows = int(counts.rows[is_chosen].sum())
+    return ValueSet(counts.values[is_chosen], rows, int(counts.minority[is_chosen].sum()), rivals)
+
+
+def _levels(counts: Tally, purity: float) -> ValueSet:
+    """Return the values of whose rows over that share are minority. A gap is a value too."""
+    is_chosen = counts.minority > purity * counts.rows
+    # A value that occurs once is of one class by necessity, so all such values count as one.
+    is_single = (counts.rows == 1) & ~np.isnan(counts.values)
+    is_chosen[is_single] = counts.minority[is_single].sum() > purity * is_single.sum()
+    sizes = counts.rows[is_chosen & ~is_single]
+    as_small = (counts.rows[~is_single] <= 2 * sizes.max(initial=0)).sum()
+    return _value_set(counts, is_chosen, binom(as_small, len(sizes)))
+
+
+def _ranges(counts: Tally, purity: float) -> Iterator[ValueSet]:
+    """Yield the range, and the two ends, with the most minority rows beyond that share."""
+    if not counts.is_ordered:
+        return
+    excess = counts.minority - purity * counts.rows
+    is_gap = np.isnan(counts.values)
+    running = np.append(0, np.cumsum(excess[~is_gap]))
+    for sign in (1, -1):
+        total = sign * running
+        end = (total - np.minimum.accumulate(total)).argmax()
+        is_inside = np.zeros(len(excess), bool)
+        is_inside[total[: end + 1].argmin() : end] = True
+        is_chosen = np.where(is_gap, excess > 0, is_inside == (sign > 0))
+        yield _value_set(counts, is_chosen, len(excess))
+
+
+def _union(features: list[Feature], y: np.ndarray, rows: np.ndarray, columns: int) -> list[Feature]:
+    """Return columns whose sets mark the minority between them, as a flag for each cause does."""
+    left = rows
+    used = []
+    for _ in range(MOST_UNITED):
+        purest = {f: _purest_set(tally(f, y, left), y[left], columns) for f in features}
+        sets = {feature: found for feature, found in purest.items() if found}
+        if not sets:
+            break
+        features = list(sets)
+        best = max(features, key=lambda feature: sets[feature].minority)
+        left = left[~_has_value(best.values[left], sets[best].values)]
+        used.append(best)
+    marked = 1 - y[left].sum() / y[rows].sum()
+    return list(dict.fromkeys(used)) if marked >= NEARLY_ALL else []
+
+
+def _holding_all(counts: Tally) -> ValueSet:
+    """Return the narrowest range, or the fewest levels, that hold every minority row."""
+    is_chosen = counts.minority > 0
+    if not counts.is_ordered:
+        return _value_set(counts, is_chosen, binom(len(is_chosen), is_chosen.sum()))
+    held = np.flatnonzero(is_chosen & ~np.isnan(counts.values))
+    if len(held):
+        is_chosen[held[0] : held[-1]] = True
+    return _value_set(counts, is_chosen, len(is_chosen) ** 2)
+
+
+def _intersection(sets: dict[Feature, ValueSet], y: np.ndarray, rows: np.ndarray) -> list[Feature]:
+    """Return columns whose sets have only the minority in common, as two conditions do."""
+    labels = y[rows]
+    minority = int(labels.sum())
+    narrowest = sorted(sets, key=lambda feature: sets[feature].rows)[:NARROWEST_TRIED]
+    marks = cache(lambda feature: _has_value(feature.values[rows], sets[feature].values))
+    for count in range(2, MOST_INTERSECTED + 1):
+        for chosen in combinations(narrowest, count):
+            least_shared = len(rows) - sum(len(rows) - sets[feature].rows for feature in chosen)
+            if minority < PURE * least_shared:
+                continue
+            shared = int(np.logical_and.reduce(list(map(marks, chosen))).sum())
+            if minority < PURE * shared:
+                continue
+            rivals = comb(len(sets), count) * prod(sets[feature].rivals for feature in chosen)
+            # A box around a few rows of a real cluster is often empty, so more proof is asked.
+            if chance(minority, shared, labels) * rivals < SIGNIFICANCE_LEVEL**2:
+                return list(chosen)
+    return []

@@ -6,25 +6,13 @@ from enum import Enum
 
 import numpy as np
 
-from mixboost.data.leaks import giveaways
-from mixboost.data.leaks.evidence import class_sharing
-from mixboost.data.leaks.grouping import Grouping
-from mixboost.data.leaks.groups import groups_of, representatives
-from mixboost.data.leaks.identifiers import (
-    ALWAYS,
-    FEW_VALUES,
-    MOSTLY,
-    OFTEN,
-    Names,
-    evidently_names,
-    holds_unread_measurements,
-    plainly_names,
-)
-from mixboost.data.reading.values import Feature
+from mixboost.data.leaks import entities, giveaways, identifiers
+from mixboost.data.leaks.entities import Verdict
+from mixboost.data.leaks.groups import Grouping, equal_rows
 from mixboost.errors import MixboostError
+from mixboost.inputs.cells import Kind, shown
+from mixboost.inputs.columns import Feature
 from mixboost.wording import quoted
-
-GIVES_AWAY = 0.97
 
 
 class LeftOut(Enum):
@@ -34,8 +22,8 @@ class LeftOut(Enum):
     EMPTY = "no values"
     IDENTIFIER = "an identifier"
     TIME = "the time, by which --split time parts the rows"
-    ORDER = "a time or counter whose order gives the class away"
     LABEL = "the label in other words"
+    LABELLED = "it only says which rows are labelled"
 
 
 class Screen:
@@ -54,141 +42,144 @@ class Screen:
         name: str,
         columns: Sequence[Feature],
         y: np.ndarray,
+        is_labelled: np.ndarray,
         *,
         left_out: dict[Feature, LeftOut],
         kept: Sequence[Feature],
         group_by: Sequence[Feature] | None,
     ) -> None:
         """`left_out`, `kept` and `group_by` are the user's choices; None leaves groups to us."""
-        self.name, self.columns, self.y = name, columns, y
-        self.left_out, self.kept = dict(left_out), kept
+        self.name = name
+        self.columns = columns
+        self.y = rarer_side(y)
+        self.left_out = dict(left_out)
+        self.kept = kept
         self.finds_groups = group_by is None
         self.grouping = Grouping(np.arange(len(y)))
-        self.doubts: list[str] = []
         for column in group_by or ():
-            self._group(column)
+            self.grouping = self.grouping.with_entity(column) or self.grouping
         self._leave_out_identifiers()
-        self._leave_out_unnamed_entities()
-        self._leave_out_giveaways()
-        if self.doubts:
-            raise MixboostError(f"{name}: {' Also, '.join(self.doubts)}")
+        self._find_entities()
+        self._stop_at_giveaways(self.y, LeftOut.LABEL, "the minority")
+        if not is_labelled.all() and (is_labelled != y).any():
+            which = "the labelled rows" if is_labelled.mean() <= 0.5 else "the unlabelled rows"
+            self._stop_at_giveaways(rarer_side(is_labelled), LeftOut.LABELLED, which)
         self.grouping = self.grouping.with_copies(self.features)
 
     @property
     def features(self) -> list[Feature]:
         return [column for column in self.columns if column not in self.left_out]
 
-    @property
-    def _undecided(self) -> list[Feature]:
-        return [feature for feature in self.features if feature not in self.kept]
-
-    def _independent_rows(self) -> np.ndarray:
-        return representatives(self.grouping.with_copies(self.features).groups, self.y)
+    def _independent_rows(self, y: np.ndarray) -> np.ndarray:
+        return self.grouping.with_copies(self.features).independent_rows(y)
 
     def _leave_out_identifiers(self) -> None:
-        entities = []
+        repeated = []
         for column in self.columns:
-            if not len(column.present):
+            if column.kind is Kind.EMPTY:
                 self.left_out[column] = LeftOut.EMPTY
-            elif column not in self.kept and (names := plainly_names(column)):
-                if holds_unread_measurements(column):
-                    self._require_dropped(column)
-                    continue
-                self.left_out.setdefault(column, LeftOut.IDENTIFIER)
-                entities += [column] if names is Names.ENTITIES else []
-        for column in sorted(entities, key=lambda e: (self._sharing(e) < OFTEN, -e.distinct)):
-            self._group_if_ours(column)
+            elif column not in self.kept and identifiers.is_identifier(column):
+                if not identifiers.holds_unread_measurements(column):
+                    self.left_out.setdefault(column, LeftOut.IDENTIFIER)
+                    repeated += [column] if identifiers.names_entities(column) else []
+                elif column not in self.left_out:
+                    example = shown(column.column.cells, int(np.isnan(column.values).argmin()))
+                    raise MixboostError(
+                        f"{self.name}: {column.name!r} has values such as {example}, which cannot "
+                        "be read as numbers or dates. "
+                        f"Convert them, or give {given('--drop', column)}."
+                    )
+        # Where not all can be kept together: first those that the class goes with, then the finest.
+        repeated.sort(key=lambda column: (not self._goes_with_class(column), *finest(column)))
+        for column in repeated:
+            self._group(column)
 
-    def _require_dropped(self, column: Feature) -> None:
-        if column not in self.left_out:
-            word, row = shlex.quote(column.name), int(np.isnan(column.values).argmin())
-            raise MixboostError(
-                f"{self.name}: {column.name!r} has values such as {column.column.text(row)}, which "
-                f"cannot be read as numbers or dates. Convert them, or give --drop {word}."
-            )
-
-    def _leave_out_unnamed_entities(self) -> None:
-        rows, doubtful = self._independent_rows(), []
+    def _find_entities(self) -> None:
+        features = self.features
+        rows = self._independent_rows(self.y)
+        settled = {*self.kept, *self.grouping.entities}
+        doubtful = []
         # The finest first: once its rows are together, what is constant within them looks plain.
-        dropped = [c for c, why in self.left_out.items() if why is LeftOut.ASKED]
-        for column in sorted([*self._undecided, *dropped], key=lambda feature: -feature.distinct):
-            names = evidently_names(column, self.columns, self.y, rows)
-            if names is Names.ENTITIES:
-                self.left_out.setdefault(column, LeftOut.IDENTIFIER)
-                self._group_if_ours(column)
-                rows = self._independent_rows()
-            elif names and column not in dropped:
+        for column in sorted(self.columns, key=finest):
+            if column in settled or self.left_out.get(column) is LeftOut.TIME:
+                continue
+            verdict = entities.is_entity(column, features, self.y, rows)
+            if verdict is Verdict.YES:
+                if identifiers.could_identify(column):
+                    self.left_out.setdefault(column, LeftOut.IDENTIFIER)
+                self._group(column)
+                rows = self._independent_rows(self.y)
+            elif verdict is Verdict.PERHAPS:
                 doubtful.append(column)
         for column in doubtful:
-            if evidently_names(column, self.columns, self.y, rows):
-                word = shlex.quote(column.name)
-                self.doubts.append(
-                    f"rows with one value of {column.name!r} tend to be of one class. If it names "
-                    f"a person or thing with several rows, give --group {word}; if it is a real "
-                    f"category or measurement, --keep {word}."
+            if entities.is_entity(column, features, self.y, rows) is not Verdict.NO:
+                raise MixboostError(
+                    f"{self.name}: rows with one value of {column.name!r} tend to be of one class. "
+                    f"If it names a person or thing with several rows, give "
+                    f"{given('--group', column)}; if it is a real category or measurement, "
+                    f"{given('--keep', column)}."
                 )
-        if self.doubts:  # the other columns would be judged on rows that are not independent
-            raise MixboostError(f"{self.name}: {self.doubts[0]}")
 
-    def _leave_out_giveaways(self) -> None:
-        rows, unsure = self._independent_rows(), []
-        for column in self._undecided:
-            is_time = giveaways.is_timestamp(column)
-            if giveaways.is_the_label(column, self.y, rows):
-                self.left_out[column] = LeftOut.LABEL
-            elif is_time or giveaways.could_be_a_counter(column, self.y):
-                told = giveaways.told_by_order(column, self.y, rows)
-                if is_time and told >= GIVES_AWAY:
-                    self.left_out[column] = LeftOut.ORDER
-                elif told >= (MOSTLY if is_time else (MOSTLY + ALWAYS) / 2):
-                    unsure.append(column)
-        if unsure:
-            self._doubt(
-                unsure,
-                "the minority rows lie close together in {}, which may be a time or a counter. "
-                "If that only shows when or how the rows were collected",
-            )
-        rest = [column for column in self._undecided if column not in unsure]
-        if restating := giveaways.restating(rest, self.y, rows):
-            self._doubt(
-                restating,
-                "some values or gaps of {} occur almost only in minority rows. "
-                "If they are filled in once the label is known",
-            )
-
-    def _doubt(self, columns: Sequence[Feature], problem: str) -> None:
-        drop, keep = (
-            shlex.join(word for column in columns for word in (option, column.name))
-            for option in ("--drop", "--keep")
-        )
-        problem = problem.format(quoted(column.name for column in columns))
-        advice = f"{problem}, give {drop}; if it is a real predictor, {keep}"
-        if many := [column for column in columns if len(column.levels) >= FEW_VALUES]:
-            advice += f"; if it names things with several rows, --group {shlex.quote(many[0].name)}"
-        self.doubts.append(f"{advice}.")
-
-    def _sharing(self, column: Feature) -> float:
-        return class_sharing(groups_of(column.values), self.y)
-
-    def _group(self, column: Feature) -> bool:
-        grouping = self.grouping.with_entity(column)
-        self.grouping = grouping or self.grouping
-        return grouping is not None
-
-    def _group_if_ours(self, column: Feature) -> None:
-        if not self.finds_groups or column in self.grouping.entities or self._group(column):
+    def _stop_at_giveaways(self, y: np.ndarray, why: LeftOut, which_rows: str) -> None:
+        for column in self.features:
+            if column not in self.kept and giveaways.is_the_label(column, y):
+                self.left_out[column] = why
+        undecided = [column for column in self.features if column not in self.kept]
+        found = giveaways.giving_away(undecided, y, self._independent_rows(y))
+        if not found:
             return
-        rows = representatives(self.grouping.groups, self.y)
-        if class_sharing(groups_of(column.values[rows]), self.y[rows]) >= OFTEN:
+        advice = (
+            f"{self.name}: some values of {quoted(column.name for column in found)} mark "
+            f"{which_rows} and almost nothing else. If that only shows how the rows were collected "
+            f"or judged, give {given('--drop', *found)}; if it is a real predictor, known for new "
+            f"rows too, {given('--keep', *found)}"
+        )
+        if (
+            identifiers.could_identify(found[0])
+            and entities.FEW_VALUES <= found[0].distinct <= len(y) / 2
+        ):
+            advice += f"; if it names things with several rows, {given('--group', found[0])}"
+        raise MixboostError(f"{advice}.")
+
+    def _goes_with_class(self, column: Feature) -> bool:
+        # A customer's several visits to one shop count once.
+        pairs = equal_rows([self.grouping.groups, column.values])
+        rows = np.unique(pairs, return_index=True)[1]
+        counts = entities.without_gaps(giveaways.tally(column, self.y, rows))
+        return entities.class_purity(counts) > 0
+
+    def _group(self, column: Feature) -> None:
+        if not self.finds_groups:
+            return
+        if grouping := self.grouping.with_entity(column):
+            self.grouping = grouping
+        elif self._goes_with_class(column):
             names = quoted(each.name for each in (*self.grouping.entities, column))
-            self.doubts.append(
-                f"the class goes with each of {names}, and no split can keep the rows of all "
-                "together. Name the one that new cases will differ in with --group."
+            raise MixboostError(
+                f"{self.name}: the class goes with each of {names}, and no split can keep the rows "
+                "of all together. Name the one that new cases will differ in with --group."
             )
 
     def notes(self) -> Iterator[str]:
+        grouped = set(self.grouping.entities)
         for why in LeftOut:
-            if names := [c.name for c in self.columns if self.left_out.get(c) is why]:
-                undo = "" if why in (LeftOut.ASKED, LeftOut.EMPTY) else " (--keep overrules)"
-                yield f"Left out {quoted(names)}: {why.value}{undo}."
+            columns = [column for column in self.columns if self.left_out.get(column) is why]
+            # Keeping an entity would let its rows part, so that is not suggested.
+            is_final = why in (LeftOut.ASKED, LeftOut.EMPTY) or set(columns) & grouped
+            if columns:
+                undo = "" if is_final else " (--keep overrules)"
+                yield f"Left out {quoted(c.name for c in columns)}: {why.value}{undo}."
         yield from self.grouping.notes()
+
+
+def rarer_side(y: np.ndarray) -> np.ndarray:
+    return y if y.mean() <= 0.5 else ~y
+
+
+def finest(column: Feature) -> tuple[int, bool, str]:
+    """Return a key that puts many values first, and does not depend on the table's order."""
+    return -column.distinct, not identifiers.could_identify(column), column.name
+
+
+def given(option: str, *columns: Feature) -> str:
+    return " ".join(f"{option} {shlex.quote(column.name)}" for column in columns)

@@ -8,14 +8,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import starmap
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixboost.data.reading.limits import check_shape
-from mixboost.data.reading.sheet import Column, Line, Sheet, gather_columns
-from mixboost.data.reading.values import MISSING
-from mixboost.defaults import DAY_FIRST, MONTH_FIRST, POINT
+from mixboost.data.reading.sheet import Line, Sheet, gather_columns
 from mixboost.errors import MixboostError
+from mixboost.inputs.cells import MISSING, Column, Kind
+from mixboost.inputs.notation import DAY_FIRST, MONTH_FIRST, POINT, YEAR_FIRST
 from mixboost.wording import quoted
 
 Lines = Iterator[tuple[int, str]]
@@ -28,8 +29,32 @@ _ATTRIBUTE = re.compile(
 )
 # The optional number is a sparse row's column index.
 _CELL = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})(?=\s*(?:,|$))|[^,]*)")
+_TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 _WEIGHT = re.compile(r"(?<=[^,\s])\s*,\s*\{\s*[\d.]+(?:[eE][-+]?\d+)?\s*\}$")
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
+# The letters of Java's SimpleDateFormat, as strptime has them.
+_DATE_FIELDS = {
+    "yyyy": "%Y",
+    "yy": "%y",
+    "MMMM": "%B",
+    "MMM": "%b",
+    "MM": "%m",
+    "M": "%m",
+    "dd": "%d",
+    "d": "%d",
+    "HH": "%H",
+    "H": "%H",
+    "hh": "%I",
+    "h": "%I",
+    "mm": "%M",
+    "ss": "%S",
+    "SSS": "%f",
+    "a": "%p",
+    "EEEE": "%A",
+    "EEE": "%a",
+    "Z": "%z",
+    "XXX": "%z",
+}
 
 
 @dataclass(frozen=True)
@@ -57,7 +82,11 @@ def read_arff(name: str, text: Iterable[str], line_count: int = 0) -> Sheet:
         if line[-1] == "}" and (weight := _WEIGHT.search(line)):
             weighted.append(number)
             line = line[: weight.start()]
-        return number, _sparse_row(name, number, line, omitted) if line[0] == "{" else _values(line)
+        if line[0] == "{":
+            return number, _sparse_row(name, number, line, omitted)
+        cells = _values(line)
+        # Weka takes spaces between values too, where KEEL takes them as part of one.
+        return number, cells if len(cells) >= len(attributes) else _tokens(line)
 
     arrays, numbers = gather_columns(name, starmap(cells_of, lines), len(attributes))
     sheet = Sheet(name, list(map(_column, attributes, arrays)), numbers, target=target)
@@ -72,11 +101,30 @@ def read_arff(name: str, text: Iterable[str], line_count: int = 0) -> Sheet:
 
 def _column(attribute: _Attribute, cells: pa.Array) -> Column:
     if attribute.levels is None and not attribute.is_string:
-        order = {"d": DAY_FIRST, "M": MONTH_FIRST}.get(attribute.date_format[:1])
-        return Column(attribute.name, cells, date_order=order)
+        is_date = "y" in attribute.date_format
+        return _date_column(attribute, cells) if is_date else Column(attribute.name, cells)
     gaps = {"", "?", "<null>"} | (MISSING - set(attribute.levels) if attribute.levels else set())
     cells = pc.if_else(pc.is_in(cells, pa.array(sorted(gaps))), None, cells)
-    return Column(attribute.name, cells, nominal=True, verbatim=True)
+    return Column(attribute.name, cells, Kind.LEVELS, verbatim=True)
+
+
+def _date_column(attribute: _Attribute, cells: pa.Array) -> Column:
+    """Rewrite dates of the declared format with the year first. The reader gives the century."""
+
+    def as_strptime(field: re.Match[str]) -> str:
+        return _DATE_FIELDS.get(field[0], field[0].strip("'"))
+
+    declared = re.sub(r"'[^']*'|([A-Za-z])\1*", as_strptime, attribute.date_format)
+    try:
+        dates = pd.to_datetime(cells.to_pandas(), format=declared, errors="coerce", utc=True)
+    except (ValueError, re.error):  # a format that strptime has no equal for
+        dates = pd.Series(pd.NaT, range(len(cells)))
+    if dates.isna().all():
+        order = {"d": DAY_FIRST, "M": MONTH_FIRST}.get(attribute.date_format[0])
+        return Column(attribute.name, cells, date_order=order)
+    year = "%y" if "%y" in declared else "%Y"
+    rewritten = pa.array(dates.dt.strftime(f"{year}-%m-%d %H:%M:%S"), cells.type, from_pandas=True)
+    return Column(attribute.name, pc.coalesce(rewritten, cells), date_order=YEAR_FIRST)
 
 
 def _content_lines(text: Iterable[str]) -> Lines:
@@ -108,7 +156,9 @@ def _read_header(name: str, lines: Lines) -> tuple[list[_Attribute], str | None]
 
 def _attribute(declared: re.Match[str]) -> _Attribute:
     listed, kind = declared["levels"], (declared["type"] or "").lower()
-    levels = None if listed is None else [level.strip() for level in _values(listed)]
+    levels = None
+    if listed is not None:
+        levels = [level.strip() for level in _values(listed)] if "," in listed else _tokens(listed)
     date_format = _unquote(declared["format"]) if kind == "date" else ""
     return _Attribute(_unquote(declared["name"]), levels, kind == "string", date_format)
 
@@ -117,6 +167,10 @@ def _values(text: str) -> list[str]:
     if "'" in text or '"' in text:
         return [_unquote(cell) for cell in _CELL.findall(text)]
     return text.split("," if "," in text or "\t" not in text else "\t")
+
+
+def _tokens(text: str) -> list[str]:
+    return [_unquote(token) for token in _TOKEN.findall(text)]
 
 
 def _unquote(cell: str) -> str:

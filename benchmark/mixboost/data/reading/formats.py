@@ -1,5 +1,6 @@
 """Open a file of any supported format as a table."""
 
+import _csv
 import bz2
 import csv
 import gzip
@@ -8,7 +9,7 @@ import os
 import re
 import warnings
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from itertools import islice
@@ -18,7 +19,9 @@ from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from mixboost.data.reading import limits
 from mixboost.data.reading.arff import is_arff, read_arff
 from mixboost.data.reading.layout import SAMPLE_ROWS, find_separator, grid_sheet
 from mixboost.data.reading.limits import check_bytes, check_shape
@@ -28,6 +31,7 @@ from mixboost.wording import quoted
 
 SAMPLE_CHARACTERS = 1_000_000
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+_TEXT_AFTER_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*"[^"\t\r\n]')
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -91,7 +95,18 @@ def _read_text(path: Path) -> Sheet:
         if unpacked(path).suffix.lower() == ".arff" or is_arff(sample):
             return read_arff(name, text, line_count)
         separator = find_separator(sample)
-        return grid_sheet(name, _csv_rows(name, text, separator, line_count), "line", separator)
+        # A TSV need not know of quotes: `"Big" screen` is then a cell like any other.
+        is_unquoted = separator == "\t" and any(map(_TEXT_AFTER_QUOTE.search, text))
+        text.seek(0)
+        # Strict, since a stray quote would otherwise swallow the rows after it.
+        reader = csv.reader(
+            text,
+            delimiter=separator,
+            skipinitialspace=True,
+            strict=True,
+            quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
+        )
+        return grid_sheet(name, _csv_rows(name, reader, line_count), "line", separator)
 
 
 def _count_lines(name: str, file: BinaryIO) -> int:
@@ -102,9 +117,8 @@ def _count_lines(name: str, file: BinaryIO) -> int:
     return count
 
 
-def _csv_rows(name: str, text: Iterable[str], separator: str, line_count: int) -> Iterator[Line]:
-    # Strict, since a stray quote would otherwise swallow the rows after it.
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+def _csv_rows(name: str, reader: "_csv.Reader", line_count: int) -> Iterator[Line]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
     line = 1
     try:
         for cells in reader:
@@ -114,7 +128,8 @@ def _csv_rows(name: str, text: Iterable[str], separator: str, line_count: int) -
             line = reader.line_num + 1
     except csv.Error as error:
         raise MixboostError(
-            f"{name}, line {line}: a quoted cell is not closed properly ({error})."
+            f"{name}, line {line}: a quoted cell is not closed, or has text after its closing "
+            f"quote ({error}). Put quotes around the whole cell, and double those within it."
         ) from error
 
 
@@ -125,6 +140,7 @@ def _read_workbook(path: Path) -> Sheet:
     # A sheet does not store the empty cells that end a row.
     width = max((len(cells) for _, cells in rows), default=0)
     check_shape(name, len(rows), width)
+    check_bytes(name, sum(len(cell) for _, cells in rows for cell in cells))
     padded = ((number, cells + [""] * (width - len(cells))) for number, cells in rows)
     return grid_sheet(name, padded, "row")
 
@@ -151,11 +167,15 @@ def _read_parquet(path: Path) -> Sheet:
     from pyarrow import parquet
 
     frames: list[pd.DataFrame] = []
+    size = 0
     for part in _parts(path):
         with _reporting_damage(part, "a Parquet file"), arrow_file(part) as file:
             opened = parquet.ParquetFile(file)
             rows = sum(map(len, frames)) + opened.metadata.num_rows
             check_shape(str(path), rows, opened.metadata.num_columns)
+            for more in _unpacked_sizes(file):
+                size += more
+                check_bytes(f"{path}, once unpacked,", size)
             frame = opened.read().to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
         # Spark and pandas keep a column's value in the name of a folder.
         folders = (unquote(name).partition("=") for name in part.relative_to(path).parts[:-1])
@@ -171,6 +191,26 @@ def _read_parquet(path: Path) -> Sheet:
     frame = pd.concat(frames)
     types = {name: "category" for name in frame.columns if str(name) in categories}
     return frame_sheet(str(path), frame.astype(types))
+
+
+def _unpacked_sizes(file: pa.NativeFile) -> Iterator[int]:
+    """Yield the bytes that the parts of a Parquet file take in memory, without taking them."""
+    from pyarrow import parquet
+
+    metadata = parquet.ParquetFile(file).metadata
+    for group in range(metadata.num_row_groups):
+        chunks = [metadata.row_group(group).column(at) for at in range(metadata.num_columns)]
+        yield sum(max(chunk.total_uncompressed_size, 8 * chunk.num_values) for chunk in chunks)
+        # A text that many rows share is stored once, and copied for each when it is read.
+        shared = [
+            chunk.path_in_schema
+            for chunk in chunks
+            if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
+        ]
+        opened = parquet.ParquetFile(file, metadata=metadata, read_dictionary=shared)
+        for column in opened.read_row_group(group, shared).columns:
+            for cells in column.chunks if pa.types.is_dictionary(column.type) else ():
+                yield pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
 
 
 @contextmanager

@@ -5,9 +5,10 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from mixboost.data.reading.sheet import Column, Sheet
-from mixboost.data.reading.values import level_name, with_nulls
+from mixboost.data.reading.sheet import Sheet
 from mixboost.errors import MixboostError
+from mixboost.inputs.cells import Column
+from mixboost.inputs.columns import level_name, number_name, spelling_key
 from mixboost.wording import quoted
 
 MAX_CLASSES = 20
@@ -25,28 +26,17 @@ def find_target(sheet: Sheet, wanted: str | None) -> Column:
 
 def class_names(sheet: Sheet, target: Column) -> Labels:
     """Each row's class, or EMPTY. Of 1 and 1.0, or no and NO, the commonest spelling stands."""
-    encoded = with_nulls(target).dictionary_encode()
+    encoded = target.with_nulls().dictionary_encode()
     texts = [*map(str, encoded.dictionary.to_pylist()), EMPTY]
     codes = encoded.indices.fill_null(len(texts) - 1).to_numpy()
     keys, spellings = [spelling_key(text, target.verbatim) for text in texts], {EMPTY: EMPTY}
     for code in np.argsort(-np.bincount(codes), kind="stable"):
-        shown = keys[code] if _number(texts[code]) else level_name(texts[code], verbatim=True)
+        shown = keys[code] if number_name(texts[code]) else level_name(texts[code], verbatim=True)
         spellings.setdefault(keys[code], shown)
     labels = np.array([spellings[key] for key in keys], dtype=object)[codes]
     if (infinite := (labels == "inf") | (labels == "-inf")).any():
         raise sheet.error(int(infinite.argmax()), target, "the label is infinite.")
     return labels
-
-
-def spelling_key(text: str, verbatim: bool = False) -> str:
-    return _number(text) or level_name(text, verbatim)
-
-
-def _number(text: str) -> str:
-    try:
-        return repr(float(text.replace(",", ".").replace("−", "-")) + 0.0).removesuffix(".0")
-    except ValueError:
-        return ""
 
 
 def choose_minority(

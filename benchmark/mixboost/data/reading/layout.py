@@ -1,4 +1,4 @@
-"""Find a table's separator, title rows, header and decimal mark."""
+"""Find a table's separator, title rows, header and closing rows of totals."""
 
 import csv
 import re
@@ -10,15 +10,19 @@ from statistics import mode
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixboost.data.reading.numbers import looks_like_number
-from mixboost.data.reading.sheet import Column, Line, Sheet, gather_columns, no_rows
-from mixboost.data.reading.values import MISSING, number_share
+from mixboost.data.reading.sheet import Line, Sheet, gather_columns, no_rows
+from mixboost.inputs.cells import MISSING, Column
+from mixboost.inputs.numbers import looks_like_number
 
 SAMPLE_ROWS = 100
 # In order of preference: a comma is the likeliest to be mere punctuation.
 SEPARATORS = "\t;|,"
 
-_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt):?")
+MOST_SUMMARY_ROWS = 8
+_SUMMARY = re.compile(
+    r"(?i)(?:(?P<total>(?:grand |sub)?totals?|sum|summe|gesamt)|average|avg|mean|median|count"
+    r"|(?P<name>min|max)|minimum|maximum)(?:\W+\d.*|\s*[:(].*)?"
+)
 _QUOTED = re.compile(r'"[^"]*"')
 _DECIMAL_COMMA_CELL = re.compile(
     r"(?<![^\t;|])[-+($€£ ]*[\d.]*,\d+(?:[eE][-+]?\d+)?[)%$€£ \xa0]*(?![^\t;|])"
@@ -67,18 +71,29 @@ def grid_sheet(name: str, rows: Iterable[Line], row_word: str, separator: str = 
     else:
         names = [str(j + 1) for j in range(len(arrays))]
         notes.append(f"Found no header, so the columns are named 1 to {len(arrays)}.")
-    if _ends_in_totals(arrays):
-        notes.append(f"Skipped the totals on {row_word} {numbers[-1]}.")
-        arrays, numbers = [cells[:-1] for cells in arrays], numbers[:-1]
+    end = _start_of_summary(arrays, len(numbers))
+    if end < len(numbers):
+        notes.append(f"Skipped the totals from {row_word} {numbers[end]} on.")
+        arrays, numbers = [cells[:end] for cells in arrays], numbers[:end]
     columns = list(map(Column, names, arrays))
     return Sheet(name, columns, numbers, row_word, separator=separator, notes=notes)
 
 
-def _ends_in_totals(columns: list[pa.Array]) -> bool:
-    """Such a row has no label, and would head any ranking."""
-    last = [cells[-1].as_py() if len(cells) else "" for cells in columns]
-    texts = [cell for cell in last if cell and not looks_like_number(cell)]
-    return "" in last and len(texts) == 1 and _TOTAL.fullmatch(texts[0]) is not None
+def _start_of_summary(columns: list[pa.Array], rows: int) -> int:
+    """Return the first of the closing rows of totals and averages, which would head any ranking."""
+    start = rows
+    for row in range(rows - 1, max(rows - 1 - MOST_SUMMARY_ROWS, 0), -1):
+        cells = [column[row].as_py() for column in columns]
+        texts = [at for at, cell in enumerate(cells) if cell and not looks_like_number(cell)]
+        summary = _SUMMARY.fullmatch(cells[texts[0]]) if len(texts) == 1 else None
+        if summary is None:
+            break
+        # "Average" may be a level of its column, and Max a name.
+        if pc.index(columns[texts[0]], summary[0]).as_py() < row:
+            break
+        if summary["total"] or ("" in cells and not summary["name"]):
+            start = row
+    return start
 
 
 def _lacks_heading_of_row_names(header: list[str], rows: list[list[str]]) -> bool:
@@ -120,7 +135,8 @@ def _has_header(columns: list[pa.Array]) -> bool:
         if first in MISSING or looks_like_number(first):
             continue
         below = cells[1 : SAMPLE_ROWS + 1]
-        if number_share(below) > 0.5:
+        filled = [cell for cell in below.to_pylist() if cell not in MISSING]
+        if sum(map(looks_like_number, filled)) > len(filled) / 2:
             votes += 1
         elif pc.index(cells[1:], first).as_py() >= 0:
             votes -= 1

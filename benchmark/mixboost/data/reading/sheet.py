@@ -1,45 +1,24 @@
 """What every reader returns: named columns that remember where each row came from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mixboost.data.reading.limits import check_shape
 from mixboost.errors import MixboostError
-from mixboost.inputs.columns import EPOCH, level_names
+from mixboost.inputs.cells import CellError, Column, column_of, trimmed
+from mixboost.inputs.columns import ColumnReader, Feature, Habits
 from mixboost.wording import quoted
 
 Line = tuple[int, list[str]]
 """A line number, and the cells that start on that line."""
 
 BATCH_CELLS = 200_000
-LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """Text or float64 cells, and what the format declares about them."""
-
-    name: str
-    cells: pa.Array
-    nominal: bool = False
-    verbatim: bool = False  # null is its only gap, and letter case counts
-    holds_dates: bool = False  # as seconds since 1970
-    date_order: str | None = None
-    is_index: bool = False  # of a frame
-
-    @property
-    def is_text(self) -> bool:
-        return not pa.types.is_floating(self.cells.type)
-
-    def text(self, row: int) -> str:
-        """A cell, quoted for a message."""
-        return repr(str(self.cells[row].as_py())[:40])
 
 
 @dataclass
@@ -53,10 +32,23 @@ class Sheet:
     target: str | None = None
     separator: str = ""
     notes: list[str] = field(default_factory=list)
-    # How to read what could be read in two ways, if the user has said.
-    dates: str | None = None
-    decimal: str | None = None
-    marks: set[str] | None = None  # the decimal marks seen, once a column has needed to know
+    decimal: str | None = None  # the mark, if the format declares it
+
+    def habits(self, dates: str | None = None, decimal: str | None = None) -> Habits:
+        return Habits(self.columns, self.separator, dates, self.decimal or decimal)
+
+    def read(self, column: Column, habits: Habits) -> Feature:
+        with self.locating(column):
+            return ColumnReader().fit_transform(column, habits)
+
+    @contextmanager
+    def locating(self, column: Column) -> Iterator[None]:
+        """Give a reader's error the cell's place in the file, and a way out."""
+        try:
+            yield
+        except CellError as error:
+            way_out = error.option or "Correct it, or --drop the column."
+            raise self.error(error.row, column, f"{error} {way_out}") from None
 
     def named(self, name: str) -> list[Column]:
         """The columns of this name or, if there is none, of this name in another letter case."""
@@ -101,9 +93,9 @@ def gather_columns(
         # Python strings take several times the memory of Arrow's, so few are held at once.
         if len(pending) >= BATCH_CELLS:
             check_shape(name, len(numbers), width)
-            batches.append(_trimmed(pending))
+            batches.append(trimmed(pending))
             pending = []
-    flat = pa.concat_arrays([*batches, _trimmed(pending)])
+    flat = pa.concat_arrays([*batches, trimmed(pending)])
     del batches
     return [flat.take(np.arange(start, len(flat), width)) for start in range(width)], numbers
 
@@ -123,31 +115,10 @@ def frame_sheet(name: str, frame: pd.DataFrame) -> Sheet:
 
 
 def _frame_column(frame_name: str, label: object, series: pd.Series) -> Column:
-    name, kind = str(label), series.dtype.kind
-    if kind == "M":
-        seconds = seconds_since_1970(pd.to_datetime(series, utc=True))
-        return Column(name, pa.array(seconds, from_pandas=True), holds_dates=True)
-    if kind in "iufm":
-        numbers = series.dt.total_seconds() if kind == "m" else series
-        values = numbers.to_numpy(np.float64, na_value=np.nan)
-        if kind not in "iu" or not (np.abs(values) >= LARGEST_EXACT).any():
-            return Column(name, pa.array(values, from_pandas=True))
-    nominal = isinstance(series.dtype, pd.CategoricalDtype)
     try:
-        texts = (
-            level_names(series) if nominal else series.astype("str").to_numpy(object, na_value="")
-        )
-        return Column(name, _trimmed(texts), nominal)
+        return column_of(str(label), series)
     except UnicodeEncodeError as error:
         raise MixboostError(
             f"{frame_name}, column {label!r}: {error.object[:40]!r} is not valid text. "
             "Read the table again with its own encoding."
         ) from error
-
-
-def seconds_since_1970(dates: pd.Series) -> np.ndarray:
-    return (dates.dt.as_unit("us") - EPOCH).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
-
-
-def _trimmed(cells: Iterable[str]) -> pa.Array:
-    return pc.utf8_trim_whitespace(pa.array(cells, pa.large_string()))
