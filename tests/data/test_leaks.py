@@ -22,6 +22,14 @@ VISITS = NOISE / 10 + RNG.normal(size=(80, 4))[PERSON]
 # The minority rows come last.
 PLACE = np.argsort(np.argsort(Y + RNG.random(ROWS)))
 
+AMOUNT = np.random.default_rng(1).lognormal(7, 1, ROWS).round(2)
+DAY = pd.Timestamp("2020") + pd.to_timedelta(np.random.default_rng(2).integers(999, size=ROWS), "D")
+
+
+@pytest.fixture(autouse=True)
+def the_same_draws_in_any_order():
+    RNG.bit_generator.state = np.random.default_rng(3).bit_generator.state
+
 
 def load(frame, y=Y, **options):
     (task,) = load_tasks([frame.assign(label=y)], TableOptions.among(options))
@@ -116,8 +124,23 @@ def test_subjects_whose_class_changes_are_asked_about():
     assert load(VISITS.assign(v9=PERSON * 13), y, drop="v9").groups.max() == 79
 
 
-def test_employees_are_not_grouped_by_first_name():
-    name = RNG.integers(300, size=ROWS)
+@pytest.mark.parametrize("options", [{}, {"group": "who"}])
+def test_an_entity_that_is_named_on_its_first_row_only_stops_the_run(options):
+    frame, subject, y = subjects(40, 10, range(0, 40, 5))
+    frame["who"] = pd.Series(subject).drop_duplicates().map("P{}".format)
+    with pytest.raises(MixboostError, match=r"'who'.*Fill it down"):
+        load(frame, y, **options)
+
+
+@pytest.mark.parametrize("dtype", [object, "Int64", "int64[pyarrow]"])
+def test_a_gap_does_not_round_long_identifiers(dtype):
+    cards = [None, *(4_000_000_000_000_000_000 + int(each) for each in PERSON[1:])]
+    assert load(VISITS.assign(card=pd.Series(cards, dtype=dtype)), IS_ILL).groups.max() == 80
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_employees_are_not_grouped_by_first_name(seed):
+    name = np.random.default_rng(seed).integers(300, size=ROWS)
     first = ["".join(chr(97 + int(figure)) for figure in f"{each:03}") for each in name]
     assert load(NOISE.assign(first_name=first, gender=name % 2)).groups is None
 
@@ -230,6 +253,10 @@ def test_a_counter_or_the_label_in_other_words_is_left_out(name, values, in_orde
         {"temperature": RNG.normal(37, 0.3, ROWS) + 4 * Y},
         {"pain": np.where(Y, RNG.integers(8, 11, ROWS), RNG.integers(1, 7, ROWS))},
         {"abroad": Y | (PLACE % 3 == 0), "at_night": Y | (PLACE % 3 == 1)},
+        {f"status_{status}": ~Y & (status == PLACE % 6) for status in range(6)},
+        {"claimed": AMOUNT, "paid": AMOUNT - Y * RNG.uniform(5, 50, ROWS)},
+        {"opened": DAY, "closed": DAY + pd.to_timedelta(30 * Y + PLACE % 9, "D")},
+        {"note": [f"{'proven' if Y[row] else 'see'} in the file {row}" for row in range(ROWS)]},
     ],
 )
 def test_where_the_data_cannot_tell_the_user_is_asked(columns):

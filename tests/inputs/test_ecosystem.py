@@ -7,7 +7,7 @@ from imblearn.ensemble import BalancedBaggingClassifier
 from imblearn.pipeline import make_pipeline
 from sklearn import clone, config_context
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_validate
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, cross_validate
 from sklearn.preprocessing import StandardScaler
 
 from mixboost.classifiers import FewShotClassifier, SoftLabelClassifier
@@ -26,6 +26,18 @@ def test_class_weights_are_those_of_the_unwrapped_model(names, wrap):
     model = wrap(LogisticRegression(class_weight={names[0]: 10}))
     wrapped = SoftLabelClassifier(model).fit(X, y)
     np.testing.assert_allclose(wrapped.predict_proba(X), model.fit(X, y).predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        FixedThresholdClassifier(LogisticRegression(), threshold=0.9, pos_label=1),
+        GridSearchCV(LogisticRegression(), {"class_weight": [{1: 20}, {1: 30}]}, cv=2),
+    ],
+)
+def test_other_settings_that_name_a_label_follow_it_too(model):
+    wrapped = SoftLabelClassifier(model).fit(X, CODES + 1)
+    assert (wrapped.predict(X) == clone(model).fit(X, CODES + 1).predict(X)).all()
 
 
 @pytest.mark.parametrize("names", [(1, 2), (2, 1), ("ok", "bad")])

@@ -153,7 +153,7 @@ def test_a_sparse_matrix_comes_back_as_its_own_kind(sampler, kind):
 
 
 def test_a_wide_sparse_matrix_is_never_made_dense_or_else_refused(monkeypatch):
-    monkeypatch.setattr(encoding, "MOST_DENSE_CELLS", 1_000_000)
+    monkeypatch.setattr(encoding, "MAX_DENSE_CELLS", 1_000_000)
     (X, y), (X_test, y_test) = words(200, 50_000), words(150, 50_000)
     logistic = LogisticRegression()
     mixed = make_pipeline(

@@ -58,7 +58,7 @@ class Scene:
         (folder / "my.py").write_text(textwrap.dedent(GATED))
         (folder / "helper.py").write_text(HELPER)
         rows = "".join(
-            f"{i * 7 % 19},{i * 3 % 17 + i % 5 / 8},{int(i % 5 == 4)}\n" for i in range(250)
+            f"{i * 7 % 19},{i * 3 % 17 + i % 7 / 8},{int(i % 5 == 4)}\n" for i in range(250)
         )
         (folder / "own.csv").write_text("a,b,label\n" + rows)
 

@@ -28,6 +28,10 @@ from mixboost.inputs.containers import Container
 from mixboost.inputs.encoding import dense
 from mixboost.inputs.labels import one_hot
 
+# The ends of the names of settings that hold a value for each label, or one label.
+BY_LABEL = ("class_weight", "sampling_strategy")
+A_LABEL = ("minority_label", "pos_label")
+
 
 class SoftLabelClassifier(SoftClassifier):
     """Fit any classifier on soft labels: a float per row, or a frame with a column per class.
@@ -174,13 +178,21 @@ def for_class_codes(model: Any, classes: list[object]) -> Any:
     codes = {label: code for code, label in enumerate(classes)}
     if classes == list(codes.values()) or not isinstance(model, BaseEstimator):
         return model
-    for name, value in model.get_params().items():
-        if name.endswith(("class_weight", "sampling_strategy")) and isinstance(value, dict):
+
+    def coded(name: str, value: Any) -> Any:
+        if isinstance(value, list) and name.endswith(("param_grid", *BY_LABEL, *A_LABEL)):
+            return [coded(name, each) for each in value]
+        if isinstance(value, dict) and name.endswith(("param_grid", "param_distributions")):
+            return {setting: coded(setting, values) for setting, values in value.items()}
+        if isinstance(value, dict) and name.endswith(BY_LABEL):
             if unknown := [label for label in value if label not in codes]:
                 raise ValueError(f"{name} has {unknown}, but the labels are {classes}.")
-            model.set_params(**{name: {codes[label]: each for label, each in value.items()}})
-        elif name.endswith("minority_label") and value in codes:
-            model.set_params(**{name: codes[value]})
+            return {codes[label]: each for label, each in value.items()}
+        return codes.get(value, value) if name.endswith(A_LABEL) else value
+
+    for name, value in model.get_params().items():
+        if (changed := coded(name, value)) is not value:
+            model.set_params(**{name: changed})
     return model
 
 

@@ -65,7 +65,7 @@ def run(
         The column by which ``split="time"`` parts the rows.
     drop, keep : str or list of str, optional
         Columns that are no features, and columns that are though they look like leaks.
-    dates : {"day-first", "month-first"}, optional
+    dates : {"day-first", "month-first", "year-first"}, optional
     decimal : {"point", "comma"}, optional
         How to read dates and numbers, where the table does not show it.
     out : path, default="results/run"

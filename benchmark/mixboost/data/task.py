@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from mixboost.inputs.columns import MOST_LEVELS
+from mixboost.inputs.columns import MAX_LEVELS
 
 USERS = "user"  # the seed name of every table from outside the catalogue
 CONTENT_BITS = 24
@@ -80,7 +80,7 @@ class Task:
         embedded = [
             names
             for at, names in self.levels.items()
-            if len(names) > MOST_LEVELS or at in self.texts
+            if len(names) > MAX_LEVELS or at in self.texts
         ]
         hasher.update(ascii(embedded).encode())
         for name, values in (("groups", self.groups), ("times", self.times)):

@@ -17,6 +17,8 @@ MISSING = frozenset(
     for spelling in (marker, marker.lower(), marker.upper())
 ) - {"nat", "NAT"}
 LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
+# Without these, one gap would turn long identifiers into rounded floats.
+EXACT_TYPES = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 EPOCH = pd.Timestamp(0, tz="UTC")
 
 
@@ -73,14 +75,14 @@ class Column:
 def column_of(name: str, series: pd.Series) -> Column:
     """Return a frame's column. Whatever is no float, date or duration becomes text."""
     if isinstance(series.dtype, pd.ArrowDtype):
-        series = pa.array(series).to_pandas()
+        series = pa.array(series).to_pandas(types_mapper=EXACT_TYPES.get)
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes, levels = pd.factorize(series)
         # One gap turns whole numbers into floats, so 5.0 is 5.
         names = [f"{v:.0f}" if isinstance(v, float) and v.is_integer() else str(v) for v in levels]
         return Column(name, trimmed([*names, ""]).take(codes % (len(names) + 1)), Kind.LEVELS)
     if series.dtype == object:
-        series = series.infer_objects()
+        series = typed(series)
     if series.dtype.kind == "M":
         seconds = pa.array(seconds_since_1970(series), from_pandas=True)
         return Column(name, seconds, Kind.DATES, zone=series.dt.tz)
@@ -92,6 +94,16 @@ def column_of(name: str, series: pd.Series) -> Column:
     if infer_dtype(series) == "bytes":
         series = series.str.decode("utf-8", "backslashreplace")
     return Column(name, trimmed(series.astype("str").fillna("")))
+
+
+def typed(series: pd.Series) -> pd.Series:
+    """Return a column of Python objects in the type that they all have."""
+    kind = infer_dtype(series)
+    if kind not in ("integer", "integer-na", "floating", "decimal", "mixed-integer-float"):
+        return series.infer_objects()
+    numbers = series.fillna(np.nan).astype(np.float64)
+    is_rounded = kind != "floating" and (numbers.abs() >= LARGEST_EXACT).any()
+    return series if is_rounded else numbers
 
 
 def is_numbers(series: pd.Series) -> bool:

@@ -1,5 +1,6 @@
 """The one reader of a column, for the estimators, for a user's table and for its new rows."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -24,14 +25,16 @@ from mixboost.inputs.cells import (
 )
 from mixboost.inputs.notation import POINT
 
-MOST_LEVELS = 40  # that get a column each
-MOST_MIXED_LEVELS = 20  # of a category such as 1, 2, 3, "4+"
-LEAST_WORDS = 2.5  # in an average cell of free text, which is more than a name has
+MAX_LEVELS = 40  # that get a column each
+MAX_MIXED_LEVELS = 20  # of a category such as 1, 2, 3, "4+"
+MIN_WORDS = 2.5  # in an average cell of free text, which is more than a name has
 SAMPLE_CELLS = 1_000
 SAMPLE_COLUMNS = 20
 BOOLEANS = ("false", "true")
 # "None" is a fair name for a level, but among numbers or dates it can only be a gap.
 _GAPS_AMONG_NUMBERS = pa.array({"none", *map(str.lower, MISSING)})
+# 1,000 is not 1, and 99E999 is a code.
+_NO_PLAIN_NUMBER = re.compile(r"[1-9]\d*,\d{3}$|\d[eE]\d{3}")
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}|\pL{2}\S*"  # those scripts have no spaces
 
 
@@ -145,12 +148,12 @@ class ColumnReader:
             self.gaps = MISSING - set(self.levels)
         if set(self.levels) <= set(BOOLEANS):
             self.levels = BOOLEANS
-        is_varied = len(self.levels) > min(MOST_LEVELS, (len(codes) - codes.null_count) / 2)
+        is_varied = len(self.levels) > min(MAX_LEVELS, (len(codes) - codes.null_count) / 2)
         self.kind = Kind.TEXT if is_varied and _are_wordy(self.levels) else Kind.LEVELS
         return self._coded(column, codes, names)
 
     def transform(self, column: Column) -> Feature:
-        """Levels that are new come after the fitted ones."""
+        """Read a column as the fitted one was read. New levels get the codes after the known."""
         if self.kind in (Kind.LEVELS, Kind.TEXT):
             return self._coded(column, *self._level_names(column))
         cells = _without_gap_words(column.cells)
@@ -218,9 +221,10 @@ def spelling_key(text: str, verbatim: bool = False) -> str:
 def number_name(text: str) -> str:
     """Return the shortest spelling of a number, and nothing for other text."""
     try:
-        return repr(float(text.replace(",", ".").replace("−", "-")) + 0.0).removesuffix(".0")
+        number = float(text.replace(",", ".").replace("−", "-")) + 0.0
     except ValueError:
         return ""
+    return "" if _NO_PLAIN_NUMBER.search(text) else repr(number).removesuffix(".0")
 
 
 def _without_gap_words(cells: pa.Array) -> pa.Array:
@@ -244,17 +248,17 @@ def _kind_of(cells: pa.Array) -> Kind:
     word_share = words.sum() / counts.to_numpy().sum()
     # By distinct values too, for measurements of which most are "unknown".
     is_mostly_words = word_share > 0.5 and is_number.mean() <= 0.5
-    is_scale = words.sum() > 1 and len(distinct) <= MOST_MIXED_LEVELS
+    is_scale = words.sum() > 1 and len(distinct) <= MAX_MIXED_LEVELS
     # Many different words among whole numbers are codes, as in 1042 and A17.
     has_decimals = matches(distinct.filter(is_number), r"[.,]\d").any()
-    is_code = len(words) > MOST_MIXED_LEVELS and word_share > 0.05 and not has_decimals
+    is_code = len(words) > MAX_MIXED_LEVELS and word_share > 0.05 and not has_decimals
     is_category = not is_number.any() or is_mostly_words or is_scale or is_code
     return Kind.LEVELS if is_category else Kind.NUMBERS
 
 
 def _are_wordy(texts: Sequence[str]) -> bool:
     sample = trimmed(texts[:: len(texts) // SAMPLE_CELLS + 1])
-    return pc.mean(pc.count_substring_regex(sample, _WORD)).as_py() >= LEAST_WORDS
+    return pc.mean(pc.count_substring_regex(sample, _WORD)).as_py() >= MIN_WORDS
 
 
 def _merges_long_codes(cells: pa.Array, values: np.ndarray) -> bool:

@@ -4,6 +4,8 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from mixboost.inputs.cells import EXACT_TYPES
+
 # An array, nested lists, a sparse matrix, or a frame or series of pandas or polars.
 Container: TypeAlias = Any
 
@@ -18,4 +20,6 @@ def as_pandas_frame(data: Container) -> pd.DataFrame | None:
         return data
     if is_polars(data) and hasattr(data, "collect"):
         raise TypeError("This is a LazyFrame: call its collect() first.")
-    return data.to_pandas() if is_polars(data) and hasattr(data, "columns") else None
+    if is_polars(data) and hasattr(data, "columns"):
+        return data.to_pandas(types_mapper=EXACT_TYPES.get)
+    return None

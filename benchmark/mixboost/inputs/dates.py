@@ -139,7 +139,7 @@ def date_orders(cells: pa.Array, expected: str | None, *, may_be_year_first: boo
         is_doubtful |= by_year & (by_day | by_month) & (np.abs(first - third) > 0)
         doubt = "{} could have the day, the month or the year first."
     option = f"Say which: --dates {' or --dates '.join(allowed)}."
-    return Conventions(cells, allowed, is_doubtful, "order of day and month", doubt, option)
+    return Conventions(cells, allowed, is_doubtful, "date order", doubt, option)
 
 
 def proven_order(cells: pa.Array) -> str | None:
@@ -206,8 +206,10 @@ def _clock_parts(cells: pa.Array) -> pd.DataFrame:
 
 def _first_unit(short: pd.Series, hours: pd.Series) -> int | None:
     """Return the seconds in the 8 of 8:32, given the hours of the cells like 1:54:17."""
-    if hours.empty or short.max() >= 60:
+    if hours.empty:
         return 3600
+    if short.max() >= 60:  # as minutes, these would have been written with an hour
+        return 3600 if hours.max() >= 24 else None
     if short.max() >= 24:  # which is no time of day
         return 60 if hours.max() < 24 else None
     return 3600 if short.max() <= 2 * hours.max() else None

@@ -12,14 +12,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import validate_data
 
-from mixboost.inputs.cells import CellError, Kind, column_of, is_numbers, refuse
+from mixboost.inputs.cells import CellError, Kind, column_of, is_numbers, refuse, typed
 from mixboost.inputs.columns import BOOLEANS, ColumnReader, Habits
 from mixboost.inputs.containers import Container, as_pandas_frame
 from mixboost.inputs.levels import LevelEncoder
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 Levels: TypeAlias = Mapping[int, Sequence[str]]  # the names, for each column that holds codes
-MOST_DENSE_CELLS = 250_000_000
+MAX_DENSE_CELLS = 250_000_000
 AT_FIT = "Correct it, or convert the column: by pandas.to_numeric, to_datetime or Categorical."
 AT_PREDICT = "Give the column as it was in training."
 
@@ -56,10 +56,10 @@ def accepting_tables(tags: Tags) -> Tags:
 def dense(rows: Matrix) -> np.ndarray:
     if isinstance(rows, np.ndarray):
         return rows
-    if rows.shape[0] * rows.shape[1] > MOST_DENSE_CELLS:
+    if rows.shape[0] * rows.shape[1] > MAX_DENSE_CELLS:
         raise ValueError(
             f"This needs the sparse X as a dense one, and {rows.shape[0]:,} x {rows.shape[1]:,} is "
-            f"past the limit of {MOST_DENSE_CELLS:,} cells. Reduce its columns first, such as "
+            f"past the limit of {MAX_DENSE_CELLS:,} cells. Reduce its columns first, such as "
             "with TruncatedSVD."
         )
     return rows.toarray()
@@ -93,9 +93,9 @@ class Encoder:
     def fit_transform(self, X: Matrix | pd.DataFrame) -> Matrix:
         others = list(self.levels)
         if isinstance(X, pd.DataFrame):
-            frame = X.infer_objects()
-            others = [at for at, (_, column) in enumerate(frame.items()) if not is_numbers(column)]
-            X = self._fit_readers(frame)
+            columns = (typed(each) if each.dtype == object else each for _, each in X.items())
+            others = [at for at, column in enumerate(columns) if not is_numbers(column)]
+            X = self._fit_readers(X)
         self.numeric = np.delete(np.arange(X.shape[1]), others)
         self.blocks: list[Block] = []
         start = len(self.numeric)

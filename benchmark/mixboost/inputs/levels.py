@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 
-from mixboost.inputs.columns import MOST_LEVELS
+from mixboost.inputs.columns import MAX_LEVELS
 
+WORD = r"[^\W_]{2,}"
 TEXT_WIDTH = 30
-MOST_TEXTS_FITTED = 10_000
+MAX_TEXTS_FITTED = 10_000
 
 
 class LevelEncoder:
@@ -21,12 +22,12 @@ class LevelEncoder:
         self.positions: dict[str, int] = {}
         self.width = len(names)
         self.text_encoder = None
-        if len(names) <= (1 if is_text else MOST_LEVELS):
+        if len(names) <= (1 if is_text else MAX_LEVELS):
             self.positions = {name: at for at, name in enumerate(names)}
             return
         import skrub  # takes a second, which tables without text are spared
 
-        sample = pd.Series(names[:: len(names) // MOST_TEXTS_FITTED + 1], name="text")
+        sample = pd.Series(names[:: len(names) // MAX_TEXTS_FITTED + 1], name="text")
         self.text_encoder = skrub.StringEncoder(TEXT_WIDTH, random_state=0)
         # skrub warns where few texts give fewer columns.
         with config_context(transform_output="default"), warnings.catch_warnings(action="ignore"):
@@ -49,4 +50,4 @@ def distinct_names(codes: np.ndarray, levels: Sequence[str]) -> tuple[np.ndarray
 
 
 def width_of(levels: int) -> int:
-    return levels if levels <= MOST_LEVELS else TEXT_WIDTH
+    return levels if levels <= MAX_LEVELS else TEXT_WIDTH

@@ -116,6 +116,7 @@ class NumberFormat:
             if (unit and expected and unit != expected) or (unit == "%" and self.is_fraction):
                 column_unit = expected or "fractions"
                 raise CellError(row, f"{shown(cells, row)} is in {unit}, not in {column_unit}.")
+            expected = expected or unit
 
 
 def _guessed_mark(digits: pa.Array, habits: "Habits", has_currency: bool) -> str | None:
@@ -199,6 +200,8 @@ def without_suffix(cells: pa.Array, suffix: str) -> pa.Array:
 
 def _parts(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
     """Return each number's digits, and the signs and units around them; null for any other cell."""
+    if _has(cells, ",-") or _has(cells, ".-"):  # 20,- is a round price, and no debit
+        cells = pc.replace_substring_regex(cells, r"(\d[.,])-", r"\100")
     parts = pc.extract_regex(cells, WRITTEN)
     before, digits, after = (pc.struct_field(parts, at) for at in range(3))
     return digits, pc.binary_join_element_wise(before, after, pa.scalar("", before.type))

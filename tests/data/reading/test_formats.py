@@ -166,7 +166,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(folder, name, start, length, 
         'n\ta\tb\tc\n"Big" screen\t1.5\t2\t0\n17"\t0.5\t7\t0\n"odd\t3\t4\t1\n',
         pytest.param(f"n,a,b,c\n{'x' * 150_000},1.5,2,0\ns,0.5,7,0\nt,3,4,1\n", id="long-cell"),
         "@attribute a real\n@attribute b real\n@attribute c {x 'y z'}\n@data\n"
-        "1.5 2 x\n0.5, 7  x\n3 4 'y z'\n",
+        "1.5 2 x\n0.5 7  x\n3 4 'y z'\n",
         ",a,b,c\n0,1.5,2,0\n1,0.5,7,0\n2,3,4,1\n",
         "@attribute c{x,y}\n@attribute a real\n@attribute b integer[1,9]\n@output c\n@DATA\n"
         'x,1.5,2 % why\nx\t0.5\t7\n\n"y",3,4',
@@ -176,6 +176,26 @@ def test_other_layouts(tmp_path, text):
     (tmp_path / "table.dat").write_bytes(text.encode())
     (task,) = load_tasks([tmp_path / "table.dat"])
     assert (task.X.tolist(), task.y.tolist()) == ([[1.5, 2], [0.5, 7], [3, 4]], [0, 0, 1])
+
+
+@pytest.mark.parametrize("name", ["", "All claims"])
+def test_a_closing_row_of_sums_is_skipped_whatever_it_is_called(tmp_path, name):
+    rows = "".join(f"c{at},{at % 7}.5,{int(at % 10 == 0)}\n" for at in range(28))
+    (tmp_path / "table.csv").write_text(f"claim,amount,label\n{rows}{name},98,3\n")
+    assert len(load_tasks([tmp_path / "table.csv"])[0].y) == 28
+
+
+def test_a_quoted_cell_of_several_lines_in_a_tsv_is_one_cell(tmp_path):
+    text = 'n\ta\tc\n"one\n""two"" lines"\t1.5\t0\ns\t0.5\t0\nt\t3\t1\n'
+    (tmp_path / "table.tsv").write_text(text)
+    assert load_tasks([tmp_path / "table.tsv"])[0].X.ravel().tolist() == [1.5, 0.5, 3]
+
+
+def test_a_short_row_of_an_arff_file_is_not_filled_from_its_words(tmp_path):
+    header = "@attribute a string\n@attribute b string\n@attribute c {x,y}\n@data\n"
+    (tmp_path / "table.arff").write_text(f"{header}p,q,x\nNew York,y\n")
+    with pytest.raises(MixboostError, match="line 6: expected 3 cells but found 2"):
+        load_tasks([tmp_path / "table.arff"])
 
 
 def test_a_table_of_categories_alone_is_read_with_or_without_a_header(tmp_path):

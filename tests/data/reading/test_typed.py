@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from mixboost.data.catalogue import load_tasks
 from mixboost.data.options import TableOptions
+from mixboost.errors import MixboostError
 
 
 def german(text):
@@ -85,6 +86,7 @@ def test_written_dates(read, minutes, style, separator):
         ([["13/01/69", "1-Jan-45"]], {}, [-353 * 86_400, -9131 * 86_400]),
         ([["28:00:01", "2 days 00:01:00"]], {}, [28 * 3600 + 1, 2 * 86_400 + 60]),
         ([["71,5 kg", "80 kg"]], {"separator": ";"}, [71.5, 80]),
+        ([["2.197,- kr", "20,50 kr"]], {"separator": ";"}, [2197, 20.5]),
         ([["-3°C", "20.5°C"]], {}, [-3, 20.5]),
         ([["00:01", "1:00 PM"]], {}, [60, 13 * 3600]),
         ([["12:30 PM", "12:30 AM"]], {}, [12.5 * 3600, 1800]),
@@ -100,6 +102,11 @@ def test_the_rest_of_the_file_or_an_option_settles_what_is_ambiguous(
     read, columns, options, values
 ):
     np.testing.assert_array_equal(read(*columns, **options), values)
+
+
+def test_sixty_minutes_or_hours_are_asked_about(read):
+    with pytest.raises(MixboostError, match="hours and minutes, or minutes and seconds"):
+        read(["60:05", "1:54:17"])
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,11 @@
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum, auto
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc, pdtrc, rel_entr
 
 from mixboost.data.leaks.giveaways import NEARLY_ALL, Tally, tally
@@ -22,6 +24,7 @@ FEW_VALUES = 5
 CLOSELY_ALIKE = 0.6
 FEW_ROWS = 30  # above which a value is likelier a category
 SAMPLE_ROWS = 1_000
+SAMPLE_COLUMNS = 50
 
 
 class Verdict(Enum):
@@ -30,7 +33,7 @@ class Verdict(Enum):
     YES = auto()
 
 
-def is_entity(
+def entity_verdict(
     column: Feature, features: Sequence[Feature], y: np.ndarray, rows: np.ndarray
 ) -> Verdict:
     """Judge a column on the given rows. One that is not among the `features` is never in doubt."""
@@ -40,9 +43,11 @@ def is_entity(
     filled = counts.rows.sum()
     if not 0 < counts.minority.sum() < filled or counts.rows.max() > filled / 2:
         return Verdict.NO
-    is_thin = counts.rows @ (counts.rows <= FEW_ROWS) >= filled / 2
-    is_thin_text = is_thin and column.kind is Kind.LEVELS and column.distinct > MANY_VALUES
-    is_name = is_thin_text and (are_codes(column) or is_identifier(column))
+    has_few_rows_each = counts.rows @ (counts.rows <= FEW_ROWS) >= filled / 2
+    is_text_of_few_rows = (
+        has_few_rows_each and column.kind is Kind.LEVELS and column.distinct > MANY_VALUES
+    )
+    is_name = is_text_of_few_rows and (are_codes(column) or is_identifier(column))
     purity = class_purity(counts)
     if not purity and not is_name:
         return Verdict.NO
@@ -54,14 +59,28 @@ def is_entity(
     if is_feature and in_minority < 2:  # which is what a leak looks like
         return Verdict.NO
     are_few = column.distinct < FEW_VALUES or in_minority < 2
-    is_alike = likeness(column, features, y, rows) > (CLOSELY_ALIKE if are_few else ALIKE)
     is_pure = purity >= NEARLY_ALL
-    if (is_alike and (is_pure or is_name)) or (is_pure and is_thin_text):
+    if not (is_pure or has_few_rows_each):
+        return Verdict.NO
+    # People of one first name are a little alike too, as in their sex.
+    needs_more = are_few or not (purity or are_codes(column))
+    is_alike = likeness(column, features, y, rows) > (CLOSELY_ALIKE if needs_more else ALIKE)
+    if (is_alike and (is_pure or is_name)) or (is_pure and is_text_of_few_rows):
         return Verdict.YES
     could_name = could_identify(column) or column.kind is Kind.DATES
-    if purity and (is_thin_text or (is_alike and is_thin and could_name)):
+    if purity and (is_text_of_few_rows or (is_alike and has_few_rows_each and could_name)):
         return Verdict.PERHAPS if is_feature else Verdict.YES
     return Verdict.NO
+
+
+def names_blocks(column: Feature, features: Sequence[Feature], y: np.ndarray) -> bool:
+    """Tell whether it names an entity on the first of its rows only, as a merged cell does."""
+    is_sparse = FEW_VALUES <= column.distinct == len(column.present) < 0.7 * len(y)
+    if not is_sparse or np.isnan(column.values[0]) or not could_identify(column):
+        return False
+    filled = replace(column, values=pd.Series(column.values).ffill().to_numpy())
+    rows = np.arange(len(y))
+    return class_purity(tally(filled, y, rows)) > 0 and likeness(filled, features, y, rows) > ALIKE
 
 
 def without_gaps(counts: Tally) -> Tally:
@@ -79,8 +98,8 @@ def class_purity(counts: Tally) -> float:
     purity = float((among_mates - share) / (1 - share))
     if purity < SOME_PURITY:
         return 0.0
-    luck = min(_chance_of_repeats(counts, share), _chance_of_shares(counts, share))
-    return purity if luck < SIGNIFICANCE_LEVEL else 0.0
+    p_value = min(_chance_of_repeats(counts, share), _chance_of_shares(counts, share))
+    return purity if p_value < SIGNIFICANCE_LEVEL else 0.0
 
 
 def _chance_of_repeats(counts: Tally, share: float) -> float:
@@ -117,7 +136,7 @@ def likeness(
     mates = rows[places - 1]
     neighbours = rows[rng.integers(starts[run[places] + 1], starts[run[places] + 2])]
     votes = np.zeros(len(own))
-    for other in features:
+    for other in features[:: len(features) // SAMPLE_COLUMNS + 1]:
         to_mate = _distances(other, own, mates)
         to_neighbour = _distances(other, own, neighbours)
         # A status and its code say nothing about each other.

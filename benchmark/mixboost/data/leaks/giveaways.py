@@ -6,22 +6,24 @@ beyond chance. `y` is true for a minority row, and rows are taken to be independ
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations
-from math import comb, prod
+from itertools import chain, combinations
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import binom, gammaln
 
+from mixboost.data.leaks.derived import derived_columns
 from mixboost.inputs.columns import Feature
 
 NEARLY_ALL = 0.9
-MOST = 0.7  # is enough for values that no majority row has
+MOST_OF_MINORITY = 0.7  # is enough for values that no majority row has
+HANDFUL = 6
 SIGNIFICANCE_LEVEL = 0.005  # over all the columns
 # Real predictors add up, so columns that are taken together may hold almost no majority row.
 PURE = 0.99
-MOST_UNITED = 8
-MOST_INTERSECTED = 3
+MAX_UNITED = 8
+MAX_INTERSECTED = 3
 NARROWEST_TRIED = 8
 
 
@@ -38,13 +40,13 @@ class ValueSet(NamedTuple):
     values: np.ndarray
     rows: int
     minority: int
-    rivals: float  # how many such sets the column has, of which this is the best
+    comparisons: float  # how many such sets the column has, of which this is the best
 
     def is_beyond_chance(self, y: np.ndarray, columns: int) -> bool:
         if self.minority < 2:
             return False
-        luck = chance(self.minority, self.rows, y)
-        return not luck or luck * self.rivals * columns < SIGNIFICANCE_LEVEL
+        p_value = chance(self.minority, self.rows, y)
+        return not p_value or p_value * self.comparisons * columns < SIGNIFICANCE_LEVEL
 
 
 def tally(feature: Feature, y: np.ndarray, rows: np.ndarray) -> Tally:
@@ -71,7 +73,12 @@ def giving_away(features: Sequence[Feature], y: np.ndarray, rows: np.ndarray) ->
         if _has_clumps(counts, labels, len(features)):
             clumped.append(feature)
             alone += [feature] if _gives_away(counts, labels, len(features)) else []
-    return alone or _union(clumped, y, rows, len(features)) or _intersection(narrowest, y, rows)
+    return (
+        alone
+        or _union(clumped, y, rows, len(features))
+        or _intersection(narrowest, y, rows)
+        or _by_derived_column(features, y, rows)
+    )
 
 
 def is_the_label(feature: Feature, y: np.ndarray) -> bool:
@@ -95,7 +102,7 @@ def chance(minority: int, rows: int, y: np.ndarray) -> float:
 
 
 def _has_clumps(counts: Tally, y: np.ndarray, columns: int) -> bool:
-    """Tell at speed whether minority rows share values or lie side by side. In few columns do."""
+    """Tell whether minority rows share values or lie side by side, which rules out most columns."""
     dominated = np.flatnonzero(2 * counts.minority > counts.rows)
     if not len(dominated):
         return False
@@ -110,10 +117,13 @@ def _gives_away(counts: Tally, y: np.ndarray, columns: int) -> bool:
     close = [
         found
         for found in (_levels(counts, purity=0.5), *_ranges(counts, purity=0.5))
+        if found.minority >= NEARLY_ALL * total
         # Beside a handful of minority rows, one other row is nearly nothing too.
-        if found.minority >= max(NEARLY_ALL * total, NEARLY_ALL * found.rows - 0.5)
+        and (
+            found.minority >= NEARLY_ALL * found.rows or HANDFUL <= found.minority == found.rows - 1
+        )
     ]
-    if (pure := _levels(counts, PURE)).minority >= MOST * total:
+    if (pure := _levels(counts, PURE)).minority >= MOST_OF_MINORITY * total:
         close.append(pure)
     return any(found.is_beyond_chance(y, columns) for found in close)
 
@@ -128,9 +138,11 @@ def _has_value(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return np.isin(values, wanted) | (np.isnan(values) & np.isnan(wanted).any())
 
 
-def _value_set(counts: Tally, is_chosen: np.ndarray, rivals: float) -> ValueSet:
+def _value_set(counts: Tally, is_chosen: np.ndarray, comparisons: float) -> ValueSet:
     rows = int(counts.rows[is_chosen].sum())
-    return ValueSet(counts.values[is_chosen], rows, int(counts.minority[is_chosen].sum()), rivals)
+    return ValueSet(
+        counts.values[is_chosen], rows, int(counts.minority[is_chosen].sum()), comparisons
+    )
 
 
 def _levels(counts: Tally, purity: float) -> ValueSet:
@@ -164,7 +176,7 @@ def _union(features: list[Feature], y: np.ndarray, rows: np.ndarray, columns: in
     """Return columns whose sets mark the minority between them, as a flag for each cause does."""
     left = rows
     used = []
-    for _ in range(MOST_UNITED):
+    for _ in range(MAX_UNITED):
         purest = {f: _purest_set(tally(f, y, left), y[left], columns) for f in features}
         sets = {feature: found for feature, found in purest.items() if found}
         if not sets:
@@ -192,18 +204,38 @@ def _intersection(sets: dict[Feature, ValueSet], y: np.ndarray, rows: np.ndarray
     """Return columns whose sets have only the minority in common, as two conditions do."""
     labels = y[rows]
     minority = int(labels.sum())
-    narrowest = sorted(sets, key=lambda feature: sets[feature].rows)[:NARROWEST_TRIED]
+    by_rows = sorted(sets, key=lambda feature: sets[feature].rows)
     marks = cache(lambda feature: _has_value(feature.values[rows], sets[feature].values))
-    for count in range(2, MOST_INTERSECTED + 1):
-        for chosen in combinations(narrowest, count):
-            least_shared = len(rows) - sum(len(rows) - sets[feature].rows for feature in chosen)
-            if minority < PURE * least_shared:
-                continue
-            shared = int(np.logical_and.reduce(list(map(marks, chosen))).sum())
-            if minority < PURE * shared:
-                continue
-            rivals = comb(len(sets), count) * prod(sets[feature].rivals for feature in chosen)
-            # A box around a few rows of a real cluster is often empty, so more proof is asked.
-            if chance(minority, shared, labels) * rivals < SIGNIFICANCE_LEVEL**2:
-                return list(chosen)
+    few = [combinations(by_rows[:NARROWEST_TRIED], n) for n in range(2, MAX_INTERSECTED + 1)]
+    # A category that was spread over 0/1 columns may need all of them.
+    flags = [f for f in by_rows if f.distinct == 2 and len(sets[f].values) == 1]
+    for chosen in chain(*few, [flags] if flags else []):
+        least_shared = len(rows) - sum(len(rows) - sets[feature].rows for feature in chosen)
+        if minority < PURE * least_shared:
+            continue
+        is_shared = np.ones(len(rows), bool)
+        needed = []
+        for feature in chosen:
+            if (is_shared & ~marks(feature)).any():
+                is_shared &= marks(feature)
+                needed.append(feature)
+        shared = int(is_shared.sum())
+        if minority < PURE * shared:
+            continue
+        comparisons = binom(len(sets), len(needed)) * prod(
+            float(sets[f].comparisons) for f in needed
+        )
+        # A box around a few rows of a real cluster is often empty, so more proof is asked.
+        if chance(minority, shared, labels) * comparisons < SIGNIFICANCE_LEVEL**2:
+            return needed
+    return []
+
+
+def _by_derived_column(
+    features: Sequence[Feature], y: np.ndarray, rows: np.ndarray
+) -> list[Feature]:
+    """Return the columns from which one that gives the class away can be computed."""
+    for sources, derived, candidates in derived_columns(features, y):
+        if _gives_away(tally(derived, y, rows), y[rows], candidates):
+            return sources
     return []

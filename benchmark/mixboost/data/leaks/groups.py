@@ -14,8 +14,8 @@ from mixboost.inputs.cells import Kind
 from mixboost.inputs.columns import Feature
 from mixboost.wording import counted
 
-MOST_COARSE_VALUES = 20
-LEAST_TIMESTAMP = 19_700_101  # as YYYYMMDD; seconds since 1970 are larger
+MAX_COARSE_VALUES = 20
+MIN_TIMESTAMP = 19_700_101  # as YYYYMMDD; seconds since 1970 are larger
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,13 +109,13 @@ def _equal_but_for_stamps(features: Sequence[Feature]) -> tuple[Sequence[Feature
 def _could_be_a_stamp(feature: Feature) -> bool:
     """Tell whether it could be when, or in which turn, a row was loaded, or a note on it."""
     is_counter = feature.is_whole and feature.distinct == len(feature.values)
-    is_time = feature.kind is Kind.DATES or feature.present.min(initial=np.inf) >= LEAST_TIMESTAMP
+    is_time = feature.kind is Kind.DATES or feature.present.min(initial=np.inf) >= MIN_TIMESTAMP
     return is_counter or is_time or feature.kind is Kind.TEXT
 
 
 def _are_coincidences(equal: np.ndarray, features: Sequence[Feature]) -> bool:
     """Tell whether the columns have so few values that rows are bound to be equal."""
-    if any(feature.distinct > MOST_COARSE_VALUES for feature in features):
+    if any(feature.distinct > MAX_COARSE_VALUES for feature in features):
         return False
     possible = math.prod(int(_codes(feature.values).max()) + 1 for feature in features)
     return 2 * (int(equal.max()) + 1) >= possible or not _are_copies(equal, features)

@@ -8,8 +8,8 @@ from mixboost.inputs.cells import Kind
 from mixboost.inputs.columns import Feature
 
 MANY_VALUES = 20
-MOST_CATEGORIES = 1_000
-LEAST_ROWS = 20  # below which a measurement can be without gaps or repeats by chance
+MAX_CATEGORIES = 1_000
+MIN_ROWS = 20  # below which a measurement can be without gaps or repeats by chance
 
 _PEOPLE = "customer|cust|client|patient|subject|participant|user|person|employee|student|claimant"
 _THINGS = "account|acct|member|card|device|machine|household|policy|merchant|email|phone|iban|mrn"
@@ -23,6 +23,8 @@ NUMBERING_NAME = rf"{ID_NAME}|(^| )({_NUMBERS})$|^unnamed \d+$|^row ?(id|no|num|
 
 _MEASUREMENT = re.compile(
     r"[-+<>]?(\d+[.,]\d+ ?|\d+ )[^\d\s]+|\d{2,3}/\d{2,3}|\d\d?\.? [^\d\s]+ \d{4}"
+    r"|[$€£][\d.,]+ ?[^\d\s]+|[\d.,]+ sq\.? \w+|(\d+ ?[dhms] ?){2,}"
+    r"|\d\d[a-z]{3}\d{4}|.* \d\d?:\d\d.*"
 )
 
 
@@ -46,7 +48,7 @@ def is_identifier(feature: Feature) -> bool:
         return _is_named_entity(feature) or _seldom_repeats(feature)
     if len(present) <= len(feature.values) / 2:
         return is_named(feature.name, ID_NAME)
-    in_runs = len(present) >= LEAST_ROWS and np.median(np.diff(np.sort(present))) == 1
+    in_runs = len(present) >= MIN_ROWS and np.median(np.diff(np.sort(present))) == 1
     is_counter = in_runs or np.all(np.diff(present) == 1)
     return bool(is_counter or feature.levels or is_named(feature.name, NUMBERING_NAME))
 
@@ -66,9 +68,9 @@ def _is_named_entity(feature: Feature) -> bool:
 
 def _seldom_repeats(feature: Feature) -> bool:
     filled = len(feature.present)
-    is_filled = filled > len(feature.values) / 2 and filled >= LEAST_ROWS
+    is_filled = filled > len(feature.values) / 2 and filled >= MIN_ROWS
     levels = len(feature.levels)
-    return levels > MOST_CATEGORIES or (is_filled and levels > filled / 2)
+    return levels > MAX_CATEGORIES or (is_filled and levels > filled / 2)
 
 
 def are_codes(feature: Feature) -> bool:

@@ -98,12 +98,24 @@ class Screen:
         features = self.features
         rows = self._independent_rows(self.y)
         settled = {*self.kept, *self.grouping.entities}
+        for column in self.columns:
+            is_used = self.finds_groups or column in self.grouping.entities
+            if (
+                is_used
+                and column not in self.kept
+                and entities.names_blocks(column, features, self.y)
+            ):
+                raise MixboostError(
+                    f"{self.name}: {column.name!r} seems to name each person or thing on its first "
+                    "row only, as merged cells do. Fill it down, so that those rows can stay "
+                    "together. If the rows have nothing in common, give --group none."
+                )
         doubtful = []
         # The finest first: once its rows are together, what is constant within them looks plain.
         for column in sorted(self.columns, key=finest):
             if column in settled or self.left_out.get(column) is LeftOut.TIME:
                 continue
-            verdict = entities.is_entity(column, features, self.y, rows)
+            verdict = entities.entity_verdict(column, features, self.y, rows)
             if verdict is Verdict.YES:
                 if identifiers.could_identify(column):
                     self.left_out.setdefault(column, LeftOut.IDENTIFIER)
@@ -112,7 +124,7 @@ class Screen:
             elif verdict is Verdict.PERHAPS:
                 doubtful.append(column)
         for column in doubtful:
-            if entities.is_entity(column, features, self.y, rows) is not Verdict.NO:
+            if entities.entity_verdict(column, features, self.y, rows) is not Verdict.NO:
                 raise MixboostError(
                     f"{self.name}: rows with one value of {column.name!r} tend to be of one class. "
                     f"If it names a person or thing with several rows, give "

@@ -42,6 +42,7 @@ _DATE_FIELDS = {
     "M": "%m",
     "dd": "%d",
     "d": "%d",
+    "DDD": "%j",
     "HH": "%H",
     "H": "%H",
     "hh": "%I",
@@ -52,6 +53,8 @@ _DATE_FIELDS = {
     "a": "%p",
     "EEEE": "%A",
     "EEE": "%a",
+    "z": "%Z",
+    "zzz": "%Z",
     "Z": "%z",
     "XXX": "%z",
 }
@@ -86,7 +89,8 @@ def read_arff(name: str, text: Iterable[str], line_count: int = 0) -> Sheet:
             return number, _sparse_row(name, number, line, omitted)
         cells = _values(line)
         # Weka takes spaces between values too, where KEEL takes them as part of one.
-        return number, cells if len(cells) >= len(attributes) else _tokens(line)
+        is_parted = len(cells) >= len(attributes) or "," in re.sub(_QUOTED, "", line)
+        return number, cells if is_parted else _tokens(line)
 
     arrays, numbers = gather_columns(name, starmap(cells_of, lines), len(attributes))
     sheet = Sheet(name, list(map(_column, attributes, arrays)), numbers, target=target)
@@ -123,7 +127,8 @@ def _date_column(attribute: _Attribute, cells: pa.Array) -> Column:
         order = {"d": DAY_FIRST, "M": MONTH_FIRST}.get(attribute.date_format[0])
         return Column(attribute.name, cells, date_order=order)
     year = "%y" if "%y" in declared else "%Y"
-    rewritten = pa.array(dates.dt.strftime(f"{year}-%m-%d %H:%M:%S"), cells.type, from_pandas=True)
+    texts = dates.dt.strftime(f"{year}-%m-%d %H:%M:%S.%f")
+    rewritten = pa.array(texts, cells.type, from_pandas=True)
     return Column(attribute.name, pc.coalesce(rewritten, cells), date_order=YEAR_FIRST)
 
 

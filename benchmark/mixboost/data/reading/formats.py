@@ -9,7 +9,8 @@ import os
 import re
 import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from itertools import islice
@@ -27,11 +28,11 @@ from mixboost.data.reading.layout import SAMPLE_ROWS, find_separator, grid_sheet
 from mixboost.data.reading.limits import check_bytes, check_shape
 from mixboost.data.reading.sheet import Line, Sheet, frame_sheet, no_rows
 from mixboost.errors import MixboostError
+from mixboost.inputs.cells import EXACT_TYPES
 from mixboost.wording import quoted
 
 SAMPLE_CHARACTERS = 1_000_000
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
-_TEXT_AFTER_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*"[^"\t\r\n]')
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -95,8 +96,9 @@ def _read_text(path: Path) -> Sheet:
         if unpacked(path).suffix.lower() == ".arff" or is_arff(sample):
             return read_arff(name, text, line_count)
         separator = find_separator(sample)
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
         # A TSV need not know of quotes: `"Big" screen` is then a cell like any other.
-        is_unquoted = separator == "\t" and any(map(_TEXT_AFTER_QUOTE.search, text))
+        is_unquoted = separator == "\t" and _has_text_after_quote(text)
         text.seek(0)
         # Strict, since a stray quote would otherwise swallow the rows after it.
         reader = csv.reader(
@@ -109,6 +111,14 @@ def _read_text(path: Path) -> Sheet:
         return grid_sheet(name, _csv_rows(name, reader, line_count), "line", separator)
 
 
+def _has_text_after_quote(lines: Iterable[str]) -> bool:
+    try:
+        deque(csv.reader(lines, delimiter="\t", skipinitialspace=True, strict=True), maxlen=0)
+    except csv.Error as error:
+        return "expected after" in str(error)
+    return False
+
+
 def _count_lines(name: str, file: BinaryIO) -> int:
     count = 0
     while block := file.read(1 << 20):
@@ -118,7 +128,6 @@ def _count_lines(name: str, file: BinaryIO) -> int:
 
 
 def _csv_rows(name: str, reader: "_csv.Reader", line_count: int) -> Iterator[Line]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
     line = 1
     try:
         for cells in reader:
@@ -176,7 +185,7 @@ def _read_parquet(path: Path) -> Sheet:
             for more in _unpacked_sizes(file):
                 size += more
                 check_bytes(f"{path}, once unpacked,", size)
-            frame = opened.read().to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+            frame = opened.read().to_pandas(types_mapper=EXACT_TYPES.get)
         # Spark and pandas keep a column's value in the name of a folder.
         folders = (unquote(name).partition("=") for name in part.relative_to(path).parts[:-1])
         for name, is_pair, value in folders:

@@ -4,21 +4,26 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, islice
 from statistics import mode
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixboost.data.reading.sheet import Line, Sheet, gather_columns, no_rows
-from mixboost.inputs.cells import MISSING, Column
+from mixboost.inputs.cells import MISSING, CellError, Column, Kind
+from mixboost.inputs.columns import ColumnReader, Habits
 from mixboost.inputs.numbers import looks_like_number
 
 SAMPLE_ROWS = 100
 # In order of preference: a comma is the likeliest to be mere punctuation.
 SEPARATORS = "\t;|,"
 
-MOST_SUMMARY_ROWS = 8
+MAX_SUMMARY_ROWS = 8
+SUMMED_COLUMNS = 10
+MIN_SUMMED_ROWS = 20  # fewer may add up to the last by chance
 _SUMMARY = re.compile(
     r"(?i)(?:(?P<total>(?:grand |sub)?totals?|sum|summe|gesamt)|average|avg|mean|median|count"
     r"|(?P<name>min|max)|minimum|maximum)(?:\W+\d.*|\s*[:(].*)?"
@@ -82,9 +87,11 @@ def grid_sheet(name: str, rows: Iterable[Line], row_word: str, separator: str = 
 def _start_of_summary(columns: list[pa.Array], rows: int) -> int:
     """Return the first of the closing rows of totals and averages, which would head any ranking."""
     start = rows
-    for row in range(rows - 1, max(rows - 1 - MOST_SUMMARY_ROWS, 0), -1):
+    for row in range(rows - 1, max(rows - 1 - MAX_SUMMARY_ROWS, 0), -1):
         cells = [column[row].as_py() for column in columns]
         texts = [at for at, cell in enumerate(cells) if cell and not looks_like_number(cell)]
+        if len(texts) <= 1 and _holds_sums(columns, row):
+            return row
         summary = _SUMMARY.fullmatch(cells[texts[0]]) if len(texts) == 1 else None
         if summary is None:
             break
@@ -94,6 +101,27 @@ def _start_of_summary(columns: list[pa.Array], rows: int) -> int:
         if summary["total"] or ("" in cells and not summary["name"]):
             start = row
     return start
+
+
+def _holds_sums(columns: list[pa.Array], row: int) -> bool:
+    """Tell whether half of a row's numbers are their columns' sums, whatever the row is called."""
+    numeric = [cells for cells in columns if looks_like_number(cells[row].as_py())][:SUMMED_COLUMNS]
+    sums = 0
+    for cells in numeric if row >= MIN_SUMMED_ROWS else []:
+        # Most rows are ruled out without reading the whole column.
+        sample = _numbers(cells.take([*range(min(row, SAMPLE_ROWS)), row]))
+        if sample[-1] > 2 * sample[:-1].max() > 0:
+            sums += np.isclose(_numbers(cells[:row]).sum(), sample[-1], rtol=1e-4)
+    return sums >= max(len(numeric) / 2, 1)
+
+
+def _numbers(cells: pa.Array) -> np.ndarray:
+    """Return the cells as numbers, with 0 for whatever is none."""
+    with suppress(CellError):
+        feature = ColumnReader().fit_transform(Column("", cells), Habits())
+        if feature.kind is Kind.NUMBERS:
+            return np.nan_to_num(feature.values)
+    return np.zeros(len(cells))
 
 
 def _lacks_heading_of_row_names(header: list[str], rows: list[list[str]]) -> bool:
