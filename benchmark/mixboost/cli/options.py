@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypedDict
 import click
 
 from mixboost.defaults import OUT, SEEDS, TIME_LIMIT
-from mixboost.inputs.notation import DATE_ORDERS, DECIMAL_MARKS
+from mixboost.inputs.notation import DATE_ORDERS, DECIMAL_MARKS, FOR_UNLABELLED
 from mixboost.wording import plain
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ split = click.option(
     help="The paper's halves, 5 stratified folds per seed, or the past against the future. "
     "The last two keep every minority row unless --minority-rows is given.",
 )
-table = together(
+partly_labelled_table = together(
     click.option(
         "--target", metavar="COLUMN", help="Your file's label column.  [default: the last]"
     ),
@@ -100,6 +100,16 @@ table = together(
         "--decimal",
         type=click.Choice(DECIMAL_MARKS, case_sensitive=False),
         help="The decimal mark, where the file does not show it.",
+    ),
+)
+
+
+table = together(
+    partly_labelled_table,
+    click.option(
+        "--unlabelled",
+        type=click.Choice(FOR_UNLABELLED, case_sensitive=False),
+        help="What to do with rows of your file that have no label.",
     ),
 )
 
@@ -196,7 +206,7 @@ class TableArguments(TypedDict):
 
 
 class Scoring(TableArguments, Running):
-    pass
+    unlabelled: str | None
 
 
 class Studying(Scoring):

@@ -36,6 +36,7 @@ def run(
     keep: str | Sequence[str] = (),
     dates: str | None = None,
     decimal: str | None = None,
+    unlabelled: str | None = None,
     out: str | Path = OUT,
     jobs: int | None = None,
     time_limit: float = TIME_LIMIT,
@@ -68,6 +69,8 @@ def run(
     dates : {"day-first", "month-first", "year-first"}, optional
     decimal : {"point", "comma"}, optional
         How to read dates and numbers, where the table does not show it.
+    unlabelled : {"skip", "majority"}, optional
+        What to do with a table's rows that have no label.
     out : path, default="results/run"
         Holds the store and ``scores.csv``.
     jobs : int, optional
@@ -121,6 +124,7 @@ def compare(
     keep: str | Sequence[str] = (),
     dates: str | None = None,
     decimal: str | None = None,
+    unlabelled: str | None = None,
     out: str | Path = OUT,
     jobs: int | None = None,
     time_limit: float = TIME_LIMIT,

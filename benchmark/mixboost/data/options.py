@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from mixboost.errors import MixboostError
-from mixboost.inputs.notation import DATE_ORDERS, DECIMAL_MARKS
+from mixboost.inputs.notation import DATE_ORDERS, DECIMAL_MARKS, FOR_UNLABELLED
 from mixboost.wording import listing
 
 
@@ -21,9 +21,11 @@ class TableOptions:
     keep: tuple[str, ...] = ()
     dates: str | None = None
     decimal: str | None = None
+    unlabelled: str | None = None
 
     def __post_init__(self) -> None:
-        for name, allowed in (("dates", DATE_ORDERS), ("decimal", DECIMAL_MARKS)):
+        choices = {"dates": DATE_ORDERS, "decimal": DECIMAL_MARKS, "unlabelled": FOR_UNLABELLED}
+        for name, allowed in choices.items():
             if (given := getattr(self, name)) not in (None, *allowed):
                 raise MixboostError(f"--{name} must be {listing(allowed, 'or')}, not {given!r}.")
 

@@ -1,7 +1,7 @@
 """Make a task of a user's own table, and say what was decided on the way."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,8 @@ from mixboost.errors import MixboostError
 from mixboost.inputs.cells import Column, Kind, matches, shown
 from mixboost.inputs.columns import ColumnReader, Feature, Habits
 from mixboost.inputs.levels import width_of
-from mixboost.wording import quoted
+from mixboost.inputs.notation import SKIP
+from mixboost.wording import counted, quoted
 
 NO_GROUP = "none"
 
@@ -31,6 +32,8 @@ class UserTable:
     screen: Screen
     features: list[Feature]  # the columns of the task's X
     is_unlabelled: NDArray[np.bool_]
+    classes: set[str]
+    minority: str
 
 
 def user_table(
@@ -46,7 +49,17 @@ def user_table(
         )
     target = find_target(sheet, options.target)
     labels = class_names(sheet, target)
-    minority = choose_minority(sheet, target, labels, options.minority_label, for_ranking)
+    allows_empty = for_ranking or options.unlabelled is not None
+    minority = choose_minority(sheet, target, labels, options.minority_label, allows_empty)
+    if options.unlabelled == SKIP and (is_empty := labels == EMPTY).any():
+        if len(set(labels)) == 2:
+            raise MixboostError(
+                f"{sheet.name}: every labelled row is {minority!r}, so the others cannot be "
+                "skipped. Leave out --unlabelled to count them as the majority."
+            )
+        labelled = sheet.take(np.flatnonzero(~is_empty))
+        labelled.notes = [*sheet.notes, f"Skipped {counted(is_empty.sum(), 'row')} with no label."]
+        return user_table(task_id, labelled, replace(options, minority_label=minority))
     y = labels == minority
     screen, times = _screened(sheet, target, y, labels != EMPTY, options)
     features = screen.features
@@ -79,7 +92,9 @@ def user_table(
             if not column.column.is_index or column not in screen.left_out
         ),
     )
-    return UserTable(task, sheet, screen, features, labels == EMPTY)
+    return UserTable(
+        task, sheet, screen, features, labels == EMPTY, set(labels) - {EMPTY}, minority
+    )
 
 
 def _by_content(feature: Feature) -> tuple[bool, int, float, str]:

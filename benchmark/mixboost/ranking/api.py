@@ -17,6 +17,7 @@ def rank(
     table: DatasetName,
     new: DatasetName | None = None,
     *,
+    reviewed: DatasetName | Sequence[DatasetName] = (),
     top: int = TOP,
     method: object = RANKING_METHOD,
     classifier: object = None,
@@ -31,7 +32,7 @@ def rank(
     decimal: str | None = None,
     out: str | Path = OUT,
 ) -> pd.DataFrame:
-    """Rank the rows that are not known positives, and write the report to `out`.
+    """Rank the open rows, and write the report and the next worksheet to `out`.
 
     Parameters
     ----------
@@ -39,8 +40,10 @@ def rank(
         The known positives and other rows, whose labels may be empty.
     new : path or data frame, optional
         Rank its rows instead.
+    reviewed : path or data frame, or a list of them, optional
+        Filled worksheets, other tables with ``row`` and ``outcome``, or folders of them.
     top : int, default=20
-        How many rows get reasons, and are shown in the report.
+        How many rows get reasons, and go into the report and the worksheet.
     method : str, class, function or instance, default="few-shot"
     classifier : the same, optional
         For a method that is a sampler; by default logistic regression.
@@ -52,8 +55,9 @@ def rank(
     -------
     DataFrame
         Best first: ``rank``, ``row`` (from 1), the table's identifiers, ``score``,
-        ``false_alarm_rate`` and ``reasons``. Its ``attrs`` hold the ``verdict``, and whether
-        the left-out positives rank better than chance (``beats_chance``; None if untested).
+        ``false_alarm_rate`` and ``reasons``. Its ``attrs`` hold the ``verdict``, the path of the
+        ``worksheet``, and whether the table's first positives rank better than chance when they
+        are left out (``beats_chance``; None if that cannot be tested).
 
     Examples
     --------
@@ -67,7 +71,9 @@ def rank(
     (6, 'b = ')
     """
     options = TableOptions.among(locals())
-    asked = command.Question(table, new, options, method, classifier, top, seed)
+    if not isinstance(reviewed, list | tuple):
+        reviewed = [] if reviewed is None else [reviewed]
+    asked = command.Question(table, new, reviewed, options, method, classifier, top, seed)
     answer = command.rank(asked, Path(os.path.expanduser(out)))
-    say("\n".join(answer.verdict))
+    say("\n".join([*answer.verdict, *answer.next_step]))
     return answer.ranking

@@ -1,131 +1,204 @@
 """Models that score each row without having seen it, or its group.
 
-Each member learns from the known positives and one part of the other rows, and scores other
-parts. A small part holds few of the positives that nobody has found yet, which ranks them better
-than models that learn from most of the rows.
+Each member learns from the positives and one part of the other rows, and scores other parts. A
+small part holds few of the positives that nobody has found yet, which ranks them better than
+models that learn from most of the rows. Cleared rows hide none, so most members learn from them.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier
 
 from mixboost.data.task import Task
 from mixboost.data.user_table import check_encoded_size
+from mixboost.experiment.splits import Preparation
+from mixboost.ranking.additive import AdditiveModel, additive_weight
+from mixboost.ranking.encoding import ColumnEncoder, Embeddings
 from mixboost.ranking.method import Method, Scorer
-from mixboost.ranking.narrowing import Narrowing
 
-MOST_ROWS_OF_A_MEMBER = 15_000
-ROWS_OF_A_PART, MOST_PARTS, ROUNDS = 50, 4, 2
-MOST_LEFT_OUT = 10  # committees that each lack some of the positives
+MAX_MEMBER_ROWS = 15_000
+MAX_CLEARED_ROWS = 2_000  # that a member takes from other parts than its own
+MIN_PART_ROWS = 50
+MAX_PARTS = 4
+REPEATS = 2
+MAX_LEFT_OUT = 10  # committees that each lack some of the positives
+ALL_POSITIVES = -1  # the committee that lacks none
 BATCH_ROWS = 5_000
-ALL_POSITIVES = -1
+TREES = 30
+OPEN_ROWS_FOR_TREES = 300
+CLEARED_FOR_HALF_WEIGHT = 20
 
 
 class Rows(NamedTuple):
-    """Rows to score, and what decides which models may score each."""
+    """Rows to score, and the models that may score each."""
 
     X: np.ndarray
-    parts: np.ndarray  # of each row, in each round
     committee: np.ndarray
+    may_score: np.ndarray  # of shape (n_rows, n_repeats, n_parts), for that committee's members
 
     def take(self, rows: np.ndarray) -> "Rows":
-        return Rows(self.X[rows], self.parts[rows], self.committee[rows])
+        return Rows(self.X[rows], self.committee[rows], self.may_score[rows])
 
 
 class Member(NamedTuple):
-    committee: int  # ALL_POSITIVES, or the share of them that it lacks
-    round: int
+    committee: int
+    repeat: int
     part: int
 
 
 @dataclass(frozen=True)
-class Seating:
-    """The parts and the committee of each of a task's rows."""
+class Assignment:
+    """Which models learn from each of a task's rows, and which may score it."""
 
     rows: Rows
-    part_count: int
+    parts: np.ndarray  # of shape (n_rows, n_repeats)
+    is_cleared: np.ndarray
     left_out_count: int
 
-    @property
-    def members(self) -> list[Member]:
-        shape = 1 + self.left_out_count, self.rows.parts.shape[1], self.part_count
-        return [Member(first - 1, *rest) for first, *rest in np.ndindex(shape)]
+    def members(self, committee: int) -> list[Member]:
+        _, repeats, parts = self.rows.may_score.shape
+        return [Member(committee, r, p) for r, p in product(range(repeats), range(parts))]
+
+    def can_score(self, rows: Rows) -> np.ndarray:
+        """Return a mask. If one group has every positive, no committee lacks that group."""
+        return (rows.committee == ALL_POSITIVES) | (self.left_out_count > 0)
 
 
-def seating_of(task: Task, rng: np.random.Generator) -> Seating:
-    """The rows of a positive's group go to the committee that lacks that positive."""
-    groups, ordinary = task.row_groups, int((task.y == 0).sum())
-    has_ordinary, has_positive = (np.bincount(groups, task.y == label) > 0 for label in (0, 1))
-    is_large = (
-        ordinary > MOST_ROWS_OF_A_MEMBER
-    )  # where a second opinion takes long, and adds little
-    parts = 2 if is_large else max(min(ordinary // ROWS_OF_A_PART, MOST_PARTS), 2)
-    parts = min(parts, int(has_ordinary.sum()))
-    part_of = rng.integers(parts, size=(len(has_ordinary), 1 if is_large else ROUNDS))
-    for of_round in part_of.T:
-        of_round[has_ordinary] = rng.permutation(has_ordinary.sum()) % parts
-    left_out = min(int(has_positive.sum()), MOST_LEFT_OUT)
-    committee_of = np.full(len(has_positive), ALL_POSITIVES)
-    committee_of[has_positive] = rng.permutation(has_positive.sum()) % left_out
-    rows = Rows(task.X, part_of[groups], committee_of[groups])
-    return Seating(rows, parts, left_out if left_out > 1 else 0)
+def assign(task: Task, is_cleared: np.ndarray, rng: np.random.Generator) -> Assignment:
+    """Deal the groups into parts. A positive's group goes to the committee that lacks it."""
+    groups = task.row_groups
+    ordinary = int((task.y == 0).sum())
+    has_ordinary = np.bincount(groups, task.y == 0) > 0
+    has_positive = np.bincount(groups, task.y == 1) > 0
+    has_cleared = np.bincount(groups, is_cleared) > 0
+
+    # On a large table, more members take long and add little.
+    is_large = ordinary > MAX_MEMBER_ROWS
+    part_count = 2 if is_large else int(np.clip(ordinary // MIN_PART_ROWS, 2, MAX_PARTS))
+    part_count = min(part_count, int(has_ordinary.sum()))
+    parts = rng.integers(part_count, size=(len(has_ordinary), 1 if is_large else REPEATS))
+    for of_repeat in parts.T:
+        of_repeat[has_ordinary] = rng.permutation(has_ordinary.sum()) % part_count
+    distance = (np.arange(part_count) - parts[:, :, None]) % part_count
+    # Only the next part's member is kept from a cleared row, so that the row has a fair score.
+    may_score = np.where(has_cleared[:, None, None], distance == 1, distance > 0)
+
+    left_out = min(int(has_positive.sum()), MAX_LEFT_OUT)
+    committee = np.full(len(has_positive), ALL_POSITIVES)
+    committee[has_positive] = rng.permutation(has_positive.sum()) % left_out
+    rows = Rows(task.X, committee[groups], may_score[groups])
+    return Assignment(rows, parts[groups], is_cleared, left_out if left_out > 1 else 0)
 
 
 class Committees:
-    """`advance` is told of each fit, and of the number of rows in each batch that is scored."""
+    """Scores rows in up to three views: by the method, by extra trees and by an additive model.
+
+    A committee is fitted when it is first asked. `advance` is told of fits and of rows scored.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (3,)
+        Of the views. One that weighs nothing is not computed.
+    """
 
     def __init__(
         self,
         task: Task,
-        seating: Seating,
+        assignment: Assignment,
+        embeddings: Embeddings,
         method: Method,
         seed: int,
         advance: Callable[[int, int], None],
     ) -> None:
-        self.task, self.seating, self.method = task, seating, method
-        self.seed, self.advance = seed, advance
-        self.narrowings = {
-            committee: Narrowing(task, self._positives(committee))
-            for committee in range(ALL_POSITIVES, seating.left_out_count)
-        }
-        fitted = method.map(self._fit, seating.members)
-        self.models = dict(zip(seating.members, fitted, strict=True))
+        self.task = task
+        self.assignment = assignment
+        self.embeddings = embeddings
+        self.method = method
+        self.seed = seed
+        self.advance = advance
+        self.encoders: dict[int, ColumnEncoder] = {}
+        self.additive: dict[int, AdditiveModel] = {}
+        self.models: dict[Member, list[Scorer]] = {}
+        self.weights = np.array([1.0, 0.0, 0.0])
+        if method.is_default:
+            cleared = assignment.is_cleared.sum()
+            trees = cleared / (cleared + CLEARED_FOR_HALF_WEIGHT)
+            additive = additive_weight(task)
+            self.weights = np.array([1 - additive, trees, additive])
+
+    def views(self, rows: Rows) -> np.ndarray:
+        """Return each row's score in each view, of shape (n_rows, 3)."""
+        self._fit([each for each in np.unique(rows.committee) if each not in self.encoders])
+        batches = list(_batches(rows))
+        found = self.method.map(lambda batch: self._views(rows.take(batch)), batches)
+        views = np.empty((len(rows.X), len(self.weights)))
+        for batch, of_batch in zip(batches, found, strict=True):
+            views[batch] = of_batch
+        return views
 
     def _positives(self, committee: int) -> np.ndarray:
-        return np.flatnonzero((self.task.y == 1) & (self.seating.rows.committee != committee))
+        return np.flatnonzero((self.task.y == 1) & (self.assignment.rows.committee != committee))
 
-    def _fit(self, member: Member) -> Scorer:
-        in_part = self.seating.rows.parts[:, member.round] == member.part
-        rng = np.random.default_rng([self.seed, member.round, member.part])
-        ordinary = rng.permutation(np.flatnonzero(in_part & (self.task.y == 0)))
-        rows = np.union1d(ordinary[:MOST_ROWS_OF_A_MEMBER], self._positives(member.committee))
-        training = self.narrowings[member.committee].part_of(self.task, rows)
+    def _fit(self, committees: list[int]) -> None:
+        members = []
+        for committee in map(int, committees):
+            positives = self._positives(committee)
+            self.encoders[committee] = ColumnEncoder(self.task, positives, self.embeddings)
+            if self.weights[2]:
+                texts = self.encoders[committee].embeddings
+                self.additive[committee] = AdditiveModel(self.task, positives, texts)
+            members += self.assignment.members(committee)
+        self.models |= zip(members, self.method.map(self._fit_member, members), strict=True)
+
+    def _fit_member(self, member: Member) -> list[Scorer]:
+        assignment = self.assignment
+        rng = np.random.default_rng([self.seed, member.repeat, member.part])
+        is_in_part = assignment.parts[:, member.repeat] == member.part
+        is_open = (self.task.y == 0) & ~assignment.is_cleared
+        may_learn = ~assignment.rows.may_score[:, member.repeat, member.part]
+        open_rows = rng.permutation(np.flatnonzero(is_open & is_in_part))[:MAX_MEMBER_ROWS]
+        cleared = rng.permutation(np.flatnonzero(assignment.is_cleared & may_learn))
+        cleared = cleared[: max(MAX_CLEARED_ROWS, MAX_MEMBER_ROWS // 2 - len(open_rows))]
+        labelled = np.append(self._positives(member.committee), cleared)
+
+        encoder = self.encoders[member.committee]
+        training = encoder.part_of(self.task, np.union1d(labelled, open_rows))
         check_encoded_size(self.task.title, training)
-        model = self.method.fit(training, names=(self.seed, *member))
+        models = [self.method.fit(training, names=(self.seed, *member))]
+        if self.weights[1]:
+            rows = np.union1d(labelled, open_rows[:OPEN_ROWS_FOR_TREES])
+            models.append(fit_trees(encoder.part_of(self.task, rows), rng))
         self.advance(1, 0)
-        return model
+        return models
 
-    def scores(self, rows: Rows) -> np.ndarray:
-        """The mean over the members of a row's committee that learned from other parts."""
-        batches = list(self._batches(rows))
-        scores = np.empty(len(rows.X))
-        found = self.method.map(lambda batch: self._mean(rows.take(batch)), batches)
-        for batch, of_batch in zip(batches, found, strict=True):
-            scores[batch] = of_batch
-        return scores
+    def _views(self, rows: Rows) -> np.ndarray:
+        committee = int(rows.committee[0])
+        X = self.encoders[committee].transform(rows.X)
+        views = np.zeros((len(X), len(self.weights)))
+        for member in self.assignment.members(committee):
+            is_unseen = rows.may_score[:, member.repeat, member.part]
+            for view, model in enumerate(self.models[member] if is_unseen.any() else []):
+                views[is_unseen, view] += model(X[is_unseen])
+        views /= rows.may_score.sum(axis=(1, 2))[:, None]
+        if self.weights[2]:
+            views[:, 2] = self.additive[committee].decision_function(rows.X)
+        self.advance(0, len(X))
+        return views
 
-    def _batches(self, rows: Rows) -> Iterator[np.ndarray]:
-        for committee in np.unique(rows.committee):
-            its_rows = np.flatnonzero(rows.committee == committee)
-            yield from np.split(its_rows, range(BATCH_ROWS, len(its_rows), BATCH_ROWS))
 
-    def _mean(self, rows: Rows) -> np.ndarray:
-        X, total = self.narrowings[rows.committee[0]](rows.X), np.zeros(len(rows.X))
-        for member, model in self.models.items():
-            unseen = rows.parts[:, member.round] != member.part
-            if member.committee == rows.committee[0] and unseen.any():
-                total[unseen] += model(X[unseen])
-        self.advance(0, len(total))
-        return total / (rows.parts.shape[1] * (self.seating.part_count - 1))
+def fit_trees(task: Task, rng: np.random.Generator) -> Scorer:
+    """Fit extra trees, which can carve the cleared rows' neighbourhood out of the positives'."""
+    prepared = Preparation(task, np.arange(len(task.y)))
+    trees = ExtraTreesClassifier(TREES, random_state=rng.integers(2**31))
+    trees.fit(prepared(task.X), task.y)
+    return lambda X: trees.predict_proba(prepared(X))[:, 1]
+
+
+def _batches(rows: Rows) -> Iterator[np.ndarray]:
+    for committee in np.unique(rows.committee):
+        its_rows = np.flatnonzero(rows.committee == committee)
+        yield from np.split(its_rows, range(BATCH_ROWS, len(its_rows), BATCH_ROWS))

@@ -10,6 +10,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 
 from mixboost.classifiers.answers import decision_and_probability
 from mixboost.data.task import Task
+from mixboost.defaults import RANKING_METHOD
 from mixboost.errors import MixboostError
 from mixboost.experiment import outputs
 from mixboost.experiment.training import Trainer
@@ -20,7 +21,7 @@ from mixboost.plugins.spec import Spec
 from mixboost.workers.steps import failure
 
 DEFAULT_CLASSIFIER = "logistic"
-MOST_THREADS = 8
+MAX_THREADS = 8
 Scorer = Callable[[np.ndarray], np.ndarray]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,7 +39,9 @@ class Method:
     """A whole classifier, or a sampler and the classifier after it."""
 
     def __init__(self, spec: Spec, classifier: Spec | None) -> None:
-        self.label, importer = spec.label, Importer()
+        self.label = spec.label
+        self.is_default = spec.label == RANKING_METHOD
+        importer = Importer()
         with self._explaining_failure():
             self.plugin, self.classifier = importer.load(spec), None
             if not self.plugin.is_whole:
@@ -56,7 +59,7 @@ class Method:
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """In threads for our whole classifiers: other code may draw from global generators."""
         threads = -1 if self.plugin.builtin and self.plugin.is_whole else 1
-        threads = min(effective_n_jobs(threads), MOST_THREADS)
+        threads = min(effective_n_jobs(threads), MAX_THREADS)
         return Parallel(threads, backend="threading")(map(delayed(function), items))
 
     def fit(self, task: Task, names: tuple[object, ...]) -> Scorer:

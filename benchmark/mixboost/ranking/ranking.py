@@ -1,8 +1,9 @@
-"""Score a table's rows, or a new file's, and put them in order."""
+"""Score a table's open rows, or a new file's, and put them in order."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from threading import Lock
 
 import numpy as np
@@ -10,116 +11,195 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mixboost.data.task import Task
-from mixboost.data.user_table import UserTable
 from mixboost.errors import MixboostError
-from mixboost.plugins.spec import Spec
 from mixboost.progress import progress_bar
-from mixboost.ranking.committee import (
-    ALL_POSITIVES,
-    Committees,
-    Rows,
-    Seating,
-    seating_of,
-)
+from mixboost.ranking.candidates import Candidates
+from mixboost.ranking.committee import ALL_POSITIVES, Assignment, Rows
+from mixboost.ranking.encoding import embed_texts
 from mixboost.ranking.identifiers import identifiers
+from mixboost.ranking.marks import marks_of
 from mixboost.ranking.method import Method
-from mixboost.ranking.new_table import NewTable
+from mixboost.ranking.ranker import Ranker
 from mixboost.ranking.reasons import Reasons
-from mixboost.ranking.trust import Trust, compared_rows, trust_in
+from mixboost.ranking.reviews import Reviews, State
+from mixboost.ranking.trust import Trust, left_out_test
 
-ENOUGH_LABELLED = 1_000
-ROWS_PER_FIT = 5_000  # that could be scored in its time, for the progress bar
+MANY_CLEARED = 1_000
+MAX_SAMPLE_AUC = 0.55  # of cleared against open rows, if the cleared were not chosen by a list
+# For the progress bar: rows that could be scored in the time of a fit, and the usual work of all
+# fits, reasons and tests.
+ROWS_PER_FIT = 5_000
+OTHER_WORK = 60 * ROWS_PER_FIT
 
 
 @dataclass(frozen=True)
 class Ranking:
     frame: pd.DataFrame
+    top: pd.DataFrame  # its first rows, without those that are settled in the other file
     method: str
     trust: Trust | None
+    has_typed_outcomes: bool  # so that the first positives cannot be told from those found
+    column_shares: dict[str, float]  # of the top rows' scores, largest first
+    marks: pd.DataFrame
     unscored: np.ndarray  # rows that every model saw the group of
 
 
 def ranking_of(
-    table: UserTable, new: NewTable | None, specs: tuple[Spec, Spec | None], top: int, seed: int
+    candidates: Candidates, reviews: Reviews, method: Method, top: int, seed: int
 ) -> Ranking:
-    task, rng = new.task if new else table.task, np.random.default_rng(seed)
-    require_enough(table, task)
-    seating = seating_of(task, rng)
-    ordinary, unscored = scorable(seating, seating.rows, np.flatnonzero(task.y == 0))
-    rows, listed = seating.rows, ordinary
-    if new:
-        rows = new.seated(seating)
-        listed, unscored = scorable(seating, rows, np.arange(len(rows.X)))
-    method, reasons = Method(*specs), Reasons(table.features, task.y)
+    is_learned = reviews.is_reviewed.copy()
+    is_learned[: candidates.table_rows] = True
+    learned = np.flatnonzero(is_learned)
+    task = _task_of(candidates, learned, reviews.is_positive[learned])
+    _require_enough(task, candidates.table.sheet.name)
+    is_cleared = reviews.states[learned] == State.CLEARED
+    is_listed = reviews.states == State.OPEN
+    is_listed[: candidates.first_listed] = False
+    marks = marks_of(candidates, reviews)
 
-    to_score = len(ordinary) + (len(listed) if new else 0)
-    to_score += min(top, len(listed)) * reasons.trials_per_row
-    to_score += seating.left_out_count * len(compared_rows(len(ordinary), rng)[0])
     # With one thread each, sums keep their order on any number of cores.
-    with threadpool_limits(1), progress(len(seating.members), to_score) as advance:
-        committees = Committees(task, seating, method, seed, advance)
-        usual = committees.scores(seating.rows.take(ordinary))
-        trust = trust_in(task, committees, ordinary[np.argsort(-usual, kind="stable")], rng)
-        scores = committees.scores(rows.take(listed)) if new else usual
-        order = np.argsort(-scores, kind="stable")
-        listed, scores = listed[order], scores[order]
-        written = new.features if new else table.features
-        lines = reasons.given(committees, rows, listed[:top], written) if len(listed) else []
+    passes = 2 if reviews.rounds else 1
+    with threadpool_limits(1), _progress(passes * len(is_listed)) as advance:
+        embeddings = embed_texts(task, candidates.table_rows)
+        fit = partial(Ranker, embeddings=embeddings, method=method, seed=seed, advance=advance)
+        ranker = fit(task, is_cleared)
+        rows = _assigned(candidates, learned, ranker.assignment)
+        can_score = ranker.assignment.can_score(rows)
+        if candidates.has_new:
+            listed = np.flatnonzero(is_listed & can_score)
+            scores = ranker.scores(rows.take(listed))
+            order = np.argsort(-scores, kind="stable")
+            listed = listed[order]
+            scores = scores[order]
+        else:
+            listed = ranker.ordinary[is_listed[ranker.ordinary]]
+            scores = ranker.ordinary_scores[is_listed[ranker.ordinary]]
+        is_shown = ~np.isin(listed, marks.index[marks["is_settled"]])
+        shown = listed[is_shown][:top]
+        reasons = Reasons(candidates, ranker, rows.take(shown), shown - candidates.first_listed)
 
-    is_yardstick = yardstick(table.is_unlabelled[ordinary])
-    is_among = np.zeros(len(scores), bool) if new else is_yardstick[order]
-    rates = false_alarm_rates(scores, usual[is_yardstick], is_among)
+        is_typed = is_cleared & ~reviews.is_reviewed[learned]
+        is_sample = is_plain_sample(is_typed[ranker.ordinary], ~is_cleared[ranker.ordinary])
+        has_typed_outcomes = bool(is_typed.any()) and not is_sample
+        trust = None
+        if not reviews.rounds and not has_typed_outcomes:
+            trust = left_out_test(ranker)
+        elif not has_typed_outcomes:
+            # The list chose the positives that were found, so the test must not know of them.
+            first = np.arange(candidates.table_rows)
+            first_day = _task_of(candidates, first, reviews.states[first] == State.KNOWN)
+            if first_day.y.any():
+                trust = left_out_test(fit(first_day, is_typed[first]))
+
+    # A few cleared rows are the hardest ones, so alone they would overstate the rate.
+    is_reference = is_typed[ranker.ordinary] if is_sample else np.ones(len(ranker.ordinary), bool)
+    is_among = not (candidates.has_new or is_sample)
+    lines = pd.Series(reasons.lines, index=shown, dtype="str")
     frame = pd.DataFrame(
         {
             "rank": np.arange(1, len(listed) + 1),
-            "row": listed + 1,
-            **identifiers(table, new.sheet if new else table.sheet, listed),
+            "row": listed - candidates.first_listed + 1,
+            **identifiers(candidates.table, candidates.sheet, listed - candidates.first_listed),
             "score": scores,
-            "false_alarm_rate": rates,
-            "reasons": pd.Series(lines, dtype="str").reindex(range(len(listed))),
+            "false_alarm_rate": false_alarm_rates(
+                scores, ranker.ordinary_scores[is_reference], is_among
+            ),
+            "reasons": _joined(marks["mark"], lines).reindex(listed).array,
         }
     )
-    return Ranking(frame, method.label, trust, unscored)
+    return Ranking(
+        frame=frame,
+        top=frame[is_shown].head(top),
+        method=method.label,
+        trust=trust,
+        has_typed_outcomes=has_typed_outcomes,
+        column_shares=reasons.column_shares,
+        marks=marks,
+        unscored=np.flatnonzero(is_listed & ~can_score) - candidates.first_listed,
+    )
 
 
-def yardstick(is_unlabelled: np.ndarray) -> np.ndarray:
-    """The labelled rows, which hide no positive; or all, as a few that were checked are biased."""
-    are_many = (~is_unlabelled).sum() >= min(is_unlabelled.sum(), ENOUGH_LABELLED)
-    return ~is_unlabelled if are_many else np.ones_like(is_unlabelled)
+def _task_of(candidates: Candidates, rows: np.ndarray, is_positive: np.ndarray) -> Task:
+    """Return the task of the table's rows and any after them, with the levels of both files."""
+    task = candidates.table.task
+    groups = pd.factorize(candidates.groups[rows])[0]
+    return replace(
+        task,
+        X=task.X if len(rows) == len(task.y) else candidates.X[rows],
+        y=is_positive.astype(np.int8),
+        levels={at: each.levels for at, each in enumerate(candidates.features) if each.levels},
+        groups=groups if groups.max() + 1 < len(rows) else None,
+        times=None,
+    )
 
 
-def false_alarm_rates(scores: np.ndarray, usual: np.ndarray, is_among: np.ndarray) -> np.ndarray:
-    """Each row counts among the ordinary ones, so that no score is said to be impossible."""
-    itself = ~is_among
-    return (len(usual) - np.sort(usual).searchsorted(scores) + itself) / (len(usual) + itself)
-
-
-def require_enough(table: UserTable, task: Task) -> None:
+def _require_enough(task: Task, name: str) -> None:
     groups = task.row_groups
     if len(np.setdiff1d(groups, groups[task.y == 1])) >= 2:
         return
     if min(len(np.unique(groups[task.y == label])) for label in (0, 1)) < 2:
         raise MixboostError(
-            f"{table.sheet.name} has too few rows, or groups of rows, to score each by a model "
+            f"{name} has too few rows, or groups of rows, to score each by a model "
             "that has not seen its group. Add rows, or give another --group, or --group none."
         )
 
 
-def scorable(seating: Seating, rows: Rows, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Those that can be scored, and the rest: the group that has all the positives cannot."""
-    can = (rows.committee[wanted] == ALL_POSITIVES) | (seating.left_out_count > 0)
-    return wanted[can], wanted[~can]
+def _assigned(candidates: Candidates, learned: np.ndarray, assignment: Assignment) -> Rows:
+    """Return every candidate with the models that may score it, which are those of its group."""
+    if not candidates.has_new:
+        return assignment.rows
+    _, repeats, part_count = assignment.rows.may_score.shape
+    # A row of no known group gets its parts by its values, so that its place does not matter.
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(candidates.X), index=False).to_numpy()
+    parts = (hashes[:, None] >> 16 * np.arange(repeats, dtype=np.uint64)) % part_count
+    may_score = parts[:, :, None] != np.arange(part_count)
+    committee = np.full(len(hashes), ALL_POSITIVES)
+
+    mate_of_group = np.full(candidates.groups.max() + 1, -1)
+    mate_of_group[candidates.groups[learned]] = np.arange(len(learned))
+    mates = mate_of_group[candidates.groups]
+    has_mate = mates >= 0
+    may_score[has_mate] = assignment.rows.may_score[mates[has_mate]]
+    committee[has_mate] = assignment.rows.committee[mates[has_mate]]
+    return Rows(candidates.X, committee, may_score)
+
+
+def is_plain_sample(is_cleared: np.ndarray, is_open: np.ndarray) -> bool:
+    """Tell whether the cleared rows are many, and no higher than the open. Rows are best first."""
+    cleared_count = int(is_cleared.sum())
+    open_count = int(is_open.sum())
+    if not cleared_count or cleared_count < min(open_count, MANY_CLEARED):
+        return False
+    if not open_count:
+        return True
+    auc = is_cleared.cumsum()[is_open].mean() / cleared_count
+    standard_error = np.sqrt((1 / cleared_count + 1 / open_count) / 12)
+    return bool(auc < max(MAX_SAMPLE_AUC, 0.5 + 2 * standard_error))
+
+
+def false_alarm_rates(scores: np.ndarray, reference: np.ndarray, is_among: bool) -> np.ndarray:
+    """Each row counts among the reference rows, so that no score is said to be impossible."""
+    itself = int(not is_among)
+    as_high = len(reference) - np.sort(reference).searchsorted(scores)
+    return (as_high + itself) / (len(reference) + itself)
+
+
+def _joined(marks: pd.Series, reasons: pd.Series) -> pd.Series:
+    return (marks + "; " + reasons).combine_first(marks).combine_first(reasons).astype("str")
 
 
 @contextmanager
-def progress(fits: int, rows: int) -> Iterator[Callable[[int, int], None]]:
-    fitted, scored, lock = 0, 0, Lock()
-    with progress_bar(rows, "rows scored", fits * ROWS_PER_FIT + rows) as update:
+def _progress(rows: int) -> Iterator[Callable[[int, int], None]]:
+    scored = 0
+    work = 0
+    lock = Lock()
+    with progress_bar(rows, "rows scored", OTHER_WORK + rows) as update:
 
-        def advance(more_fits: int, more_rows: int) -> None:
-            nonlocal fitted, scored
+        def advance(fits: int, more_rows: int) -> None:
+            nonlocal scored, work
             with lock:
-                fitted, scored = fitted + more_fits, min(scored + more_rows, rows)
-                update(scored, fitted * ROWS_PER_FIT + scored)
+                scored = min(scored + more_rows, rows)
+                work += fits * ROWS_PER_FIT + more_rows
+                update(scored, min(work, 0.99 * (OTHER_WORK + rows)))
 
         yield advance

@@ -1,81 +1,132 @@
 """Why a row ranks high, in the user's own columns."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import bdtrc
 
 from mixboost.inputs.cells import Kind
 from mixboost.inputs.columns import Feature
-from mixboost.ranking.committee import Committees, Rows
+from mixboost.inputs.levels import WORD
+from mixboost.ranking.candidates import Candidates
+from mixboost.ranking.committee import Rows
+from mixboost.ranking.ranker import Ranker
 from mixboost.wording import shortened
 
-MOST_TRIED, MOST_GIVEN = 40, 3
-LEAST_SHARE = 0.2  # of the strongest reason's effect
+MAX_COLUMNS_TRIED = 40
+MAX_REASONS = 3
+MIN_SHARE = 0.2  # of the strongest reason's effect
 ROWS_AT_ONCE = 200
+MAX_WORDS = 3
+SAMPLE_TEXTS = 5_000
+MAX_WORD_P_VALUE = 0.1
 
 
 class Reasons:
-    """A column's effect is the mean of two changes of the score: from giving the row the usual
+    """Explains the `top` rows, whose places in their own file are `places`.
+
+    A column's effect is the mean of two changes of the score: from giving the row the usual
     value there, and from giving the usual row this row's value.
+
+    Attributes
+    ----------
+    lines : list of str
+        For each row, its strongest columns.
+    column_shares : dict of str to float
+        Each column's share of all the effects that raise those rows, largest first.
     """
 
-    def __init__(self, features: Sequence[Feature], y: np.ndarray) -> None:
-        self.features = features
-        self.usual_rows = [usual_row(feature, y) for feature in features]
-        self.usual = np.array([f.values[r] for f, r in zip(features, self.usual_rows, strict=True)])
-        self.tried = min(len(features), MOST_TRIED)
-        self.y = y
+    def __init__(
+        self, candidates: Candidates, ranker: Ranker, top: Rows, places: np.ndarray
+    ) -> None:
+        self.features = candidates.table.features
+        self.written = candidates.features
+        self.ranker = ranker
+        self.y = ranker.task.y[: candidates.table_rows]
+        self.usual_rows = [usual_row(feature, self.y) for feature in self.features]
+        self.words = {}
+        of_table = ranker.ordinary[ranker.ordinary < candidates.table_rows]
+        for at in ranker.task.texts:
+            # Texts seldom repeat, so the usual one is that of a row in the middle of the list.
+            self.usual_rows[at] = of_table[len(of_table) // 2]
+            self.words[at] = word_p_values(ranker.task.X[:, at], self.written[at], ranker.task.y)
+        self.usual = ranker.task.X[self.usual_rows, np.arange(len(self.features))]
 
-    @property
-    def trials_per_row(self) -> int:
-        return 2 * (self.tried + 1)
+        self.lines: list[str] = []
+        totals = np.zeros(len(self.features))
+        for start in range(0, len(places), ROWS_AT_ONCE):
+            batch = np.arange(len(places))[start : start + ROWS_AT_ONCE]
+            columns = self._columns_to_try(top.X[batch])
+            effects = self._effects(top.take(batch), columns)
+            np.add.at(totals, columns, effects.clip(min=0))
+            self.lines += map(self._line, places[batch], columns, effects)
+        self.column_shares = {
+            self.features[at].name: totals[at] / totals.sum()
+            for at in np.argsort(-totals, kind="stable")
+            if totals[at] > 0
+        }
 
-    def given(
-        self, committees: Committees, rows: Rows, top: np.ndarray, written: Sequence[Feature]
-    ) -> list[str]:
-        """A line for each of the `top` rows, whose cells are those of `written`."""
-        lines = []
-        for batch in np.split(top, range(ROWS_AT_ONCE, len(top), ROWS_AT_ONCE)):
-            columns = self._candidates(rows.X[batch])
-            effects = self._effects(committees, rows.take(batch), columns)
-            for row, its_columns, its_effects in zip(batch, columns, effects, strict=True):
-                strongest = np.argsort(-its_effects, kind="stable")[:MOST_GIVEN]
-                is_reason = its_effects[strongest] > max(LEAST_SHARE * its_effects.max(), 0)
-                named = [
-                    self._named(at, written[at], row) for at in its_columns[strongest[is_reason]]
-                ]
-                lines.append("; ".join(named) or "no single column")
-        return lines
-
-    def _candidates(self, X: np.ndarray) -> np.ndarray:
-        """Of a wide table, the columns in which a row is most like the known positives."""
-        if len(self.features) <= MOST_TRIED:
+    def _columns_to_try(self, X: np.ndarray) -> np.ndarray:
+        """Of a wide table, return the columns in which a row is most like the positives."""
+        if len(self.features) <= MAX_COLUMNS_TRIED:
             return np.tile(np.arange(X.shape[1]), (len(X), 1))
-        telling = np.column_stack(
-            [
-                rarity(f, self.y, values) * (1 + rarity(f, self.y, f.values[self.y == 1]).mean())
-                for f, values in zip(self.features, X.T, strict=True)
-            ]
-        )
-        return np.argsort(-telling, axis=1, kind="stable")[:, :MOST_TRIED]
+        promise = np.empty(X.shape)
+        for at, feature in enumerate(self.features):
+            of_positives = rarity(feature, self.y, feature.values[self.y == 1]).mean()
+            promise[:, at] = rarity(feature, self.y, X[:, at]) * (1 + of_positives)
+        return np.argsort(-promise, axis=1, kind="stable")[:, :MAX_COLUMNS_TRIED]
 
-    def _effects(self, committees: Committees, rows: Rows, columns: np.ndarray) -> np.ndarray:
+    def _effects(self, rows: Rows, columns: np.ndarray) -> np.ndarray:
+        row_count, tried = columns.shape
         # For each row: with no column changed, and then with each in turn.
-        changed = np.zeros((len(columns), 1 + self.tried, len(self.features)), bool)
+        changed = np.zeros((row_count, 1 + tried, len(self.features)), bool)
         np.put_along_axis(changed[:, 1:], columns[:, :, None], True, axis=2)
         own = rows.X[:, None]
         trials = np.hstack([np.where(changed, self.usual, own), np.where(changed, own, self.usual)])
-        seated = rows.take(np.arange(len(columns)).repeat(self.trials_per_row))
-        scores = committees.scores(seated._replace(X=trials.reshape(seated.X.shape)))
-        removed, added = np.hsplit(scores.reshape(len(columns), -1), 2)
+        repeated = rows.take(np.arange(row_count).repeat(trials.shape[1]))
+        scores = self.ranker.scores(repeated._replace(X=trials.reshape(repeated.X.shape)))
+        removed, added = np.hsplit(scores.reshape(row_count, -1), 2)
         effects = (removed[:, :1] - removed[:, 1:] + added[:, 1:] - added[:, :1]) / 2
         is_usual = (self.usual == rows.X) | (np.isnan(rows.X) & np.isnan(self.usual))
         return np.where(np.take_along_axis(is_usual, columns, axis=1), 0, effects)
 
-    def _named(self, at: int, written: Feature, row: int) -> str:
-        usual = cell_text(self.features[at], self.usual_rows[at])
-        return f"{self.features[at].name} = {cell_text(written, row)} (usually {usual})"
+    def _line(self, row: int, columns: np.ndarray, effects: np.ndarray) -> str:
+        strongest = np.argsort(-effects, kind="stable")[:MAX_REASONS]
+        is_reason = effects[strongest] > max(MIN_SHARE * effects.max(), 0)
+        reasons = [self._reason(at, row) for at in columns[strongest[is_reason]]]
+        return "; ".join(reasons) or "no single column"
+
+    def _reason(self, at: int, row: int) -> str:
+        name = self.features[at].name
+        written = self.written[at]
+        if at not in self.words:
+            usual = cell_text(self.features[at], self.usual_rows[at])
+            return f"{name} = {cell_text(written, row)} (usually {usual})"
+        p_values = self.words[at]
+        words = [word for word in words_in(written, written.values[row]) if word in p_values]
+        if not words:
+            return f"{name} = {cell_text(written, row)}"
+        best = sorted(words, key=p_values.__getitem__)[:MAX_WORDS]
+        return f"{name} has {', '.join(repr(shortened(word)) for word in words if word in best)}"
+
+
+def words_in(text: Feature, code: float) -> list[str]:
+    return [] if np.isnan(code) else list(dict.fromkeys(re.findall(WORD, text.levels[int(code)])))
+
+
+def word_p_values(codes: np.ndarray, text: Feature, y: np.ndarray) -> dict[str, float]:
+    """Return the words that the positives use more than other rows, with a binomial p-value."""
+    positives = codes[y == 1][:SAMPLE_TEXTS]
+    others = np.random.default_rng(0).permutation(codes[y == 0])[:SAMPLE_TEXTS]
+    in_positives = Counter(word for code in positives for word in words_in(text, code))
+    in_others = Counter(word for code in others for word in words_in(text, code))
+    p_values = {
+        word: bdtrc(count - 1, len(positives), (in_others[word] + 1) / (len(others) + 1))
+        for word, count in in_positives.items()
+    }
+    return {word: p_value for word, p_value in p_values.items() if p_value < MAX_WORD_P_VALUE}
 
 
 def usual_row(feature: Feature, y: np.ndarray) -> int:

@@ -52,7 +52,7 @@ def choose_minority(
     place = f"{sheet.name}, column {target.name!r}"
     only_positives = len(classes) == 1 and (empty > counts.total() or (empty and wanted))
     if empty and not only_positives and not (partly_labelled and len(classes) > 1):
-        hint = ""
+        hint = " Or give --unlabelled skip, or --unlabelled majority."
         if len(classes) == 1:
             hint = f" If {classes[0]!r} marks the positives, say so with --minority-label."
         raise sheet.error(

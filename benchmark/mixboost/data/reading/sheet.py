@@ -34,6 +34,10 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     decimal: str | None = None  # the mark, if the format declares it
 
+    def take(self, rows: np.ndarray) -> "Sheet":
+        columns = [replace(column, cells=column.cells.take(rows)) for column in self.columns]
+        return replace(self, columns=columns, row_numbers=[self.row_numbers[row] for row in rows])
+
     def habits(self, dates: str | None = None, decimal: str | None = None) -> Habits:
         return Habits(self.columns, self.separator, dates, self.decimal or decimal)
 

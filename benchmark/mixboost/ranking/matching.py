@@ -1,0 +1,178 @@
+"""Find the rows that a worksheet is about, and make sure that they are still those rows."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from mixboost.data.reading.sheet import Sheet
+from mixboost.errors import MixboostError
+from mixboost.inputs.cells import CellError, Column, Kind, shown
+from mixboost.inputs.columns import ColumnReader, Feature, spelling_key
+from mixboost.ranking.candidates import Candidates, counterpart
+from mixboost.ranking.identifiers import row_identifiers
+from mixboost.ranking.worksheet import texts_of, users_columns
+
+# A spreadsheet saves a CSV file as it shows it: with six digits or more, and times to the minute.
+RELATIVE_TOLERANCE = 1e-5
+SECONDS_TOLERANCE = 60
+MIN_AGREEMENT = 0.5  # of the cells of rows that were matched by their identifier
+
+
+class Matcher:
+    def __init__(self, candidates: Candidates) -> None:
+        self.candidates = candidates
+        self.table = candidates.table
+        self.sheets = [self.table.sheet, *([candidates.sheet] if candidates.has_new else [])]
+        self.starts = [0, candidates.table_rows]
+        self.columns = users_columns(self.table)
+        self.rows_by_name: dict[Feature, dict[str, list[int]]] = {}
+
+    @cached_property
+    def identifiers(self) -> dict[str, Feature]:
+        headings = {feature: heading for heading, feature in self.columns.items()}
+        return {headings[feature]: feature for feature in row_identifiers(self.table)}
+
+    def rows(self, worksheet: Sheet) -> np.ndarray:
+        """Return the candidate that each row of the worksheet is."""
+        rows = self._by_identifier(worksheet)
+        if (is_named := rows >= 0).any():
+            self._require_alike(worksheet.take(np.flatnonzero(is_named)), rows[is_named])
+        if not is_named.all():
+            rows[~is_named] = self._by_row_number(worksheet.take(np.flatnonzero(~is_named)))
+        return rows
+
+    def _by_identifier(self, worksheet: Sheet) -> np.ndarray:
+        """Return -1 for a row whose identifier is missing, or is that of several rows."""
+        rows = np.full(len(worksheet.row_numbers), -1)
+        heading = next(filter(worksheet.named, self.identifiers), None)
+        if heading is None:
+            return rows
+        column = worksheet.column(heading, "to match rows by")
+        rows_by_name = self._rows_by_name(self.identifiers[heading])
+        for at, text in enumerate(texts_of(column)):
+            found = rows_by_name.get(cell_key(text), [])
+            if text and not found:
+                files = " or ".join(sheet.name for sheet in self.sheets)
+                raise worksheet.error(
+                    at,
+                    column,
+                    f"{shown(column.cells, at)} is not in {files}. Correct it, add that row to the "
+                    "table, or take it out of the worksheet.",
+                )
+            # A row that both files have is the table's.
+            found = [row for row in found if row < self.candidates.table_rows] or found
+            rows[at] = found[0] if text and len(found) == 1 else -1
+        return rows
+
+    def _rows_by_name(self, identifier: Feature) -> dict[str, list[int]]:
+        if identifier not in self.rows_by_name:
+            rows = self.rows_by_name[identifier] = defaultdict(list)
+            for sheet, start in zip(self.sheets, self.starts, strict=False):
+                column = counterpart(identifier.column, self.table.sheet, sheet)
+                for row, text in enumerate(texts_of(column) if column else [], start):
+                    rows[cell_key(text)].append(row)
+        return self.rows_by_name[identifier]
+
+    def _require_alike(self, worksheet: Sheet, rows: np.ndarray) -> None:
+        """Values may be corrected between rounds, but not most of them."""
+        agreement = self._agreement(worksheet, rows)
+        for heading in self.identifiers:
+            agreement.pop(heading, None)
+        if len(agreement) > 1 and np.mean(list(agreement.values())) < MIN_AGREEMENT:
+            raise MixboostError(
+                f"{worksheet.name}: most of its values differ from those that the table has under "
+                "the same identifiers. If these are the same rows, keep only the identifier and "
+                "'outcome' in a copy of the worksheet, and give that."
+            )
+
+    def _by_row_number(self, worksheet: Sheet) -> np.ndarray:
+        """Take the numbers as the table's, or as the new file's if the other cells say so."""
+        column = worksheet.column("row", "by which to find its rows in the table")
+        numbers = worksheet.read(column, worksheet.habits())
+        is_valid = (
+            (numbers.kind is Kind.NUMBERS) & (numbers.values >= 1) & (numbers.values % 1 == 0)
+        )
+        if not is_valid.all():
+            at = int(is_valid.argmin())
+            raise worksheet.error(at, column, f"{shown(column.cells, at)} is no row's number.")
+        problems = []
+        for sheet, start in zip(self.sheets, self.starts, strict=False):
+            if (last := numbers.values.max()) > len(sheet.row_numbers):
+                problem = f"{sheet.name} has no row {last:.0f}."
+                problems.append((int(numbers.values.argmax()), column, problem))
+                continue
+            rows = start + numbers.values.astype(int) - 1
+            agreement = self._agreement(worksheet, rows)
+            heading = next((name for name, agrees in agreement.items() if not agrees.all()), None)
+            if heading is None:
+                return rows
+            at = int(agreement[heading].argmin())
+            differing = worksheet.column(heading, "to compare")
+            problem = (
+                f"row {rows[at] - start + 1} of {sheet.name} does not have "
+                f"{shown(differing.cells, at)} there."
+            )
+            problems.append((at, differing, problem))
+        at, column, problem = problems[-1]
+        raise worksheet.error(
+            at,
+            column,
+            f"{problem} The table has changed under its row numbers, or that cell was edited. Give "
+            "the table as it was; with an identifier column, it may change between rounds.",
+        )
+
+    def _agreement(self, worksheet: Sheet, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """Return, for each of the user's columns, whether each cell is as in its candidate."""
+        agreement = {}
+        for heading, known in self.columns.items():
+            if not worksheet.named(heading):
+                continue
+            saved = worksheet.column(heading, "to compare")
+            readings = _readings(saved, known, worksheet)
+            agrees = agreement[heading] = np.ones(len(rows), bool)
+            for sheet, start in zip(self.sheets, self.starts, strict=False):
+                its = np.flatnonzero((rows >= start) & (rows < start + len(sheet.row_numbers)))
+                if len(its) and (column := counterpart(known.column, self.table.sheet, sheet)):
+                    original = replace(column, cells=column.cells.take(rows[its] - start))
+                    agrees[its] = _are_equal(original, known, saved, readings, its)
+        return agreement
+
+
+def cell_key(text: str) -> str:
+    """Return one name for a cell however a spreadsheet saves it: '=1 as =1, and 007 as 7."""
+    return spelling_key(text.removeprefix("'"))
+
+
+def _readings(saved: Column, known: Feature, worksheet: Sheet) -> list[np.ndarray]:
+    """Read a column as the table's was, and as a spreadsheet of any language may have put it."""
+    if known.levels:
+        return []
+    readings = []
+    with suppress(CellError):
+        readings.append(known.reader.transform(saved).values)
+    for dates, decimal in (("day-first", "comma"), ("month-first", "point")):
+        with suppress(CellError):
+            feature = ColumnReader().fit_transform(saved, worksheet.habits(dates, decimal))
+            readings += [] if feature.levels else [feature.values]
+    return readings
+
+
+def _are_equal(
+    original: Column, known: Feature, saved: Column, readings: list[np.ndarray], rows: np.ndarray
+) -> np.ndarray:
+    def keys(column: Column) -> np.ndarray:
+        return np.array(
+            [cell_key(text) for text in texts_of(replace(column, cells=column.with_nulls()))]
+        )
+
+    is_equal = keys(original) == keys(saved)[rows]
+    with suppress(CellError):
+        values = known.reader.transform(original).values
+        tolerance = RELATIVE_TOLERANCE * np.abs(values) * (values % 1 != 0)
+        tolerance = tolerance if known.kind is Kind.NUMBERS else SECONDS_TOLERANCE
+        for reading in readings:
+            is_equal |= np.abs(reading[rows] - values) <= tolerance
+    return is_equal

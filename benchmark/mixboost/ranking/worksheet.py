@@ -1,0 +1,172 @@
+"""Write the worksheet that a reviewer fills in. One that exists is never touched."""
+
+import hashlib
+import io
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from openpyxl import Workbook, load_workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from mixboost.atomic import explaining_write_errors
+from mixboost.data.reading.sheet import Sheet
+from mixboost.data.user_table import UserTable
+from mixboost.inputs.cells import Column, Kind
+from mixboost.inputs.columns import Feature
+from mixboost.ranking.candidates import Candidates, counterpart
+from mixboost.ranking.identifiers import OUR_COLUMNS, identifying, unused_name
+
+WORKSHEET_NAME = re.compile(r"(?i)review-(\d+)")
+MAX_COLUMNS = 1_000
+MAX_CHARACTERS = 32_767  # Excel's limit for a cell
+MAX_EXACT = 1e15  # Excel keeps 15 digits
+MAX_WIDTH = 50
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][\d.,]*|0[.,]\d+)([eE][-+]?\d+)?")
+
+Cell = str | float | None
+
+
+def users_columns(table: UserTable) -> dict[str, Feature]:
+    """Return the columns of a worksheet that are the user's, by their headings."""
+    first = identifying(table)
+    rest = [feature for feature in table.screen.columns if feature not in first]
+    taken = {*OUR_COLUMNS, "outcome"}
+    columns = {}
+    for feature in [*first, *rest][:MAX_COLUMNS]:
+        folded = storable(feature.name).casefold()
+        unused = unused_name(folded, taken)
+        taken.add(unused)
+        columns[storable(feature.name) + unused.removeprefix(folded)] = feature
+    return columns
+
+
+def storable(text: str) -> str:
+    """Return the text with a space for each character that a workbook cannot hold."""
+    return re.sub("[\ufffe\uffff]", " ", ILLEGAL_CHARACTERS_RE.sub(" ", text))[:MAX_CHARACTERS]
+
+
+def cells_of(known: Feature, table: UserTable, sheet: Sheet, rows: np.ndarray) -> list[Cell] | None:
+    """Return plain numbers as numbers, so that they sort, and everything else as it was written."""
+    column = counterpart(known.column, table.sheet, sheet)
+    if column is None:
+        return None
+    column = replace(column, cells=column.cells.take(rows))
+    numbers = np.full(len(rows), np.nan)
+    if known.kind is Kind.NUMBERS:
+        with suppress(ValueError):  # a new file's identifier may be A17
+            numbers = known.reader.transform(column).values
+    return [
+        float(number) if abs(number) < MAX_EXACT and _PLAIN_NUMBER.fullmatch(text) else text or None
+        for number, text in zip(numbers, texts_of(column), strict=True)
+    ]
+
+
+def texts_of(column: Column) -> list[str]:
+    texts = ("" if pd.isna(cell) else str(cell) for cell in column.as_written())
+    if column.is_text:
+        return [storable(text).strip() for text in texts]
+    return [text.removesuffix(".0").removesuffix(" 00:00:00") for text in texts]
+
+
+def worksheet_rows(candidates: Candidates, top: pd.DataFrame) -> list[Sequence[Cell]]:
+    """Return the header and the rows of the worksheet for the `top` rows of a ranking."""
+    columns: dict[str, Sequence[Cell]] = {
+        "rank": top["rank"].tolist(),
+        "row": top["row"].tolist(),
+        "outcome": [None] * len(top),
+        "reasons": [storable(reasons) for reasons in top["reasons"]],
+    }
+    rows = top["row"].to_numpy() - 1
+    for heading, feature in users_columns(candidates.table).items():
+        if cells := cells_of(feature, candidates.table, candidates.sheet, rows):
+            columns[heading] = cells
+    return [list(columns), *zip(*columns.values(), strict=True)]
+
+
+def save_worksheet(rows: list[Sequence[Cell]], folder: Path, reviewed: Iterable[str]) -> Path:
+    """Write the next worksheet, unless the folder has one with these rows. Return its path."""
+    digest = hashlib.sha256(ascii(rows).encode()).hexdigest()[:16]
+    with explaining_write_errors(folder):
+        existing = [path for path in sorted(folder.iterdir()) if WORKSHEET_NAME.match(path.name)]
+        for path in existing:
+            if _digest_in(path) == digest:
+                return path
+        names = [*reviewed, *(path.name for path in existing)]
+        last = max((int(m[1]) for m in map(WORKSHEET_NAME.match, names) if m), default=0)
+        content = _workbook(rows, digest)
+        paths = (folder / f"review-{number}.xlsx" for number in count(last + 1))
+        return next(path for path in paths if _created(path, content))
+
+
+def _created(path: Path, content: bytes) -> bool:
+    try:
+        file = path.open("xb")
+    except FileExistsError:  # another run was quicker
+        return False
+    try:
+        with file:
+            file.write(content)
+    except OSError:
+        os.unlink(path)
+        raise
+    return True
+
+
+def _digest_in(path: Path) -> str | None:
+    if path.suffix != ".xlsx":
+        return None
+    try:
+        with closing(load_workbook(path, read_only=True)) as workbook:
+            return workbook.properties.keywords
+    except Exception:  # The zip and XML layers each raise their own. The file is left as it is.
+        return None
+
+
+def _workbook(rows: list[Sequence[Cell]], digest: str) -> bytes:
+    workbook = Workbook()
+    workbook.properties.creator = "mixboost"
+    workbook.properties.keywords = digest
+    sheet = workbook.active
+    sheet.title = "Review"
+    for row in rows:
+        sheet.append(row)
+
+    wrapped = Alignment(vertical="top", wrap_text=True)
+    for column in sheet.columns:
+        for cell in column:
+            cell.alignment = wrapped
+            if isinstance(cell.value, str):
+                # Or =1+1 would be a formula, at once or when the cell is edited.
+                cell.data_type = "s"
+                cell.number_format = "@"
+        heading = column[0]
+        heading.font = Font(bold=True)
+        longest = max(len(str(cell.value or "")) for cell in column)
+        width = min(max(longest + 2, len(heading.value) + 5), MAX_WIDTH)
+        sheet.column_dimensions[heading.column_letter].width = width
+    for cell in sheet["C"]:
+        cell.fill = PatternFill("solid", fgColor="FFF2CC")
+    choice = DataValidation(
+        type="list",
+        formula1='"yes,no,unsure"',
+        allow_blank=True,
+        showInputMessage=True,
+        prompt="yes: it is a positive. no: it is none.",
+    )
+    choice.add(f"C2:C{len(rows)}")
+    sheet.add_data_validation(choice)
+    sheet.auto_filter.ref = sheet.dimensions
+    sheet.freeze_panes = "D2"
+    sheet.page_setup.orientation = "landscape"
+    content = io.BytesIO()
+    workbook.save(content)
+    return content.getvalue()
