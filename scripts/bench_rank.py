@@ -41,13 +41,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", type=int, default=[300, 3_000, 30_000, 300_000])
     parser.add_argument("--positives", type=int, default=6)
+    parser.add_argument("--cleared", type=int, default=0, help="rows, given to --reviewed")
     arguments = parser.parse_args()
     for rows in arguments.rows:
         with tempfile.TemporaryDirectory() as folder:
             table = Path(folder, "claims.csv")
-            claims(rows, arguments.positives).to_csv(table, index=False)
-            began = time.perf_counter()
+            frame = claims(rows, arguments.positives)
+            frame.to_csv(table, index=False)
             command = [sys.executable, "-m", "mixboost", "rank", table, "--out", folder]
+            if arguments.cleared:
+                worksheet = Path(folder, "cleared.csv")
+                cleared = frame[frame["fraud"] == ""].head(arguments.cleared)
+                cleared.assign(outcome="no").to_csv(worksheet, index=False)
+                command += ["--reviewed", worksheet]
+            began = time.perf_counter()
             quiet = subprocess.DEVNULL
             _, status, usage = os.wait4(
                 subprocess.Popen(command, stdout=quiet, stderr=quiet).pid, 0

@@ -1,63 +1,44 @@
-"""How well `mixboost rank` finds hidden positives, and whether what it says of them holds."""
+"""How well the first list of `mixboost rank` finds hidden positives, and if what it says holds."""
 
 import argparse
-import io
-import tempfile
-from contextlib import redirect_stderr
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from imblearn.ensemble import BalancedRandomForestClassifier
 from joblib import Parallel, delayed
-from sklearn.ensemble import HistGradientBoostingClassifier
+from ranking_tables import Problem, problems, ranked
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from mixboost.data.catalogue import load_tasks
-from mixboost.data.options import TableOptions
-from mixboost.data.task import Task
-from mixboost.experiment.splits import Preparation
-from mixboost.ranking import command
-
-LABELLED, MOST_HIDDEN, MOST_ORDINARY = 6, 30, 2_000
-
-
-def ranked(table: pd.DataFrame, new: pd.DataFrame | None = None, seed: int = 0) -> command.Answer:
-    asked = command.Question(table, new, TableOptions(), "few-shot", None, 20, seed)
-    with tempfile.TemporaryDirectory() as out, redirect_stderr(io.StringIO()):
-        return command.rank(asked, Path(out))
+KNOWN = 6
+HIDDEN = 30
+ORDINARY = 2_000
 
 
 def with_labels(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.assign(label=["yes"] * LABELLED + [None] * (len(frame) - LABELLED))
+    return frame.assign(label=["yes"] * KNOWN + [None] * (len(frame) - KNOWN))
 
 
-def precisions(task: Task, seed: int) -> dict[str, object]:
-    rng = np.random.default_rng(seed)
-    positives, ordinary = (rng.permutation(np.flatnonzero(task.y == label)) for label in (1, 0))
-    others = np.r_[positives[LABELLED:][:MOST_HIDDEN], ordinary[:MOST_ORDINARY]]
-    rows = np.r_[positives[:LABELLED], rng.permutation(others)]
-    frame = pd.DataFrame(task.X[rows]).add_prefix("x")
-    frame = frame.astype({f"x{at}": "category" for at in task.categorical})
-    ours = ranked(with_labels(frame), seed=seed).ranking.set_index("row")["score"]
-
-    X, y = Preparation(task, rows)(task.X[rows]), np.arange(len(rows)) < LABELLED
+def precisions(problem: Problem, seed: int) -> dict[str, object]:
+    table, X, is_positive = problem.drawn(KNOWN, HIDDEN, ORDINARY, seed)
+    ours = ranked(table, seed=seed, keep=list(problem.frame)).set_index("row")["score"]
+    y = np.arange(len(X)) < KNOWN
     forest = BalancedRandomForestClassifier(random_state=seed)
-    boosting = HistGradientBoostingClassifier(class_weight="balanced", random_state=seed)
-    folds = StratifiedKFold(LABELLED, shuffle=True, random_state=seed)
+    logistic = LogisticRegression(C=0.01, class_weight="balanced")
     scores = {
-        "rank": ours.reindex(1 + np.arange(len(rows))).to_numpy(),
+        "rank": ours.reindex(1 + np.arange(len(X))).to_numpy(),
         "Balanced forest": forest.fit(X, y).predict_proba(X)[:, 1],
-        "Cross-fitted boosting": cross_fitted(boosting, X, y, folds),
+        "Logistic regression": cross_fitted(logistic, X, y, seed),
     }
-    truth = task.y[rows][LABELLED:]
-    found = {name: average_precision_score(truth, s[LABELLED:]) for name, s in scores.items()}
-    return {"source": task.source, "Chance": truth.mean(), **found}
+    truth = is_positive[KNOWN:]
+    found = {name: average_precision_score(truth, s[KNOWN:]) for name, s in scores.items()}
+    return {"source": problem.source, **found, "Chance": truth.mean()}
 
 
-def cross_fitted(model: object, X: np.ndarray, y: np.ndarray, folds: StratifiedKFold) -> np.ndarray:
+def cross_fitted(model: object, X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
     """As for `rank`, every model gets all the known positives."""
+    folds = StratifiedKFold(KNOWN, shuffle=True, random_state=seed)
     known = np.flatnonzero(y)
     splits = [(np.union1d(training, known), test) for training, test in folds.split(X, y)]
     return cross_val_predict(model, X, y, cv=splits, method="predict_proba")[:, 1]
@@ -72,42 +53,40 @@ def invented(rng: np.random.Generator, rows: int) -> pd.DataFrame:
 
 def promises(seed: int) -> dict[str, float]:
     rng = np.random.default_rng(seed)
-    table, cause = invented(rng, 2_000), f"x{seed % 8}"
-    on_noise = ranked(with_labels(table), seed=seed).ranking.attrs["beats_chance"]
-    table.loc[: LABELLED + MOST_HIDDEN - 1, cause] += 4 * table[cause].std()
-    reasons = ranked(with_labels(table), seed=seed).ranking["reasons"].dropna()
-    rates = ranked(
-        with_labels(table.drop(range(LABELLED, LABELLED + MOST_HIDDEN))),
-        invented(rng, 10_000),
-        seed,
-    )
+    table = invented(rng, 2_000)
+    cause = f"x{seed % 8}"
+    table.loc[: KNOWN + HIDDEN - 1, cause] += 4 * table[cause].std()
+    reasons = ranked(with_labels(table), seed=seed, keep=cause)["reasons"].dropna()
+
+    table = with_labels(table.drop(range(KNOWN, KNOWN + HIDDEN)))
+    new = invented(rng, 10_000)
+    cleared = ranked(table, seed=seed, keep=cause)[["row"]][:60].assign(outcome="no")
+    before = ranked(table, new, seed=seed, keep=cause)["false_alarm_rate"]
+    after = ranked(table, new, seed=seed, keep=cause, reviewed=cleared)["false_alarm_rate"]
     return {
-        "New ordinary rows with a false-alarm rate of 1% or less": (
-            rates.ranking["false_alarm_rate"] <= 0.01
-        ).mean(),
+        "New ordinary rows with a false-alarm rate of 1% or less": (before <= 0.01).mean(),
+        "The same, after the top 60 were cleared": (after <= 0.01).mean(),
         "Top rows whose first reason is the planted cause": reasons.str.startswith(cause).mean(),
-        "Tables of noise that are said to beat chance": on_noise,
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", default=["keel-development"])
+    parser.add_argument("suites", nargs="*", default=["keel-development"], help="or 'business'")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--invented", type=int, default=40, help="tables, for the other checks")
     arguments = parser.parse_args()
     for suite in arguments.suites:
-        tasks = [task for task in load_tasks([suite]) if task.y.sum() >= 2 * LABELLED]
-        jobs = (
-            delayed(precisions)(task, seed) for task in tasks for seed in range(arguments.seeds)
-        )
+        tasks = problems(suite, min_positives=2 * KNOWN)
+        seeds = range(arguments.seeds)
+        jobs = (delayed(precisions)(task, seed) for task in tasks for seed in seeds)
         by_source = pd.DataFrame(Parallel(-1)(jobs)).groupby("source").mean()
         wins = by_source.idxmax(axis=1).value_counts()
         print(f"{suite}: average precision on {len(tasks)} tasks from {len(by_source)} sources")
         print(pd.DataFrame({"mean": by_source.mean().round(3), "best on": wins}).fillna(0), "\n")
     if arguments.invented:
         found = pd.DataFrame(Parallel(-1)(map(delayed(promises), range(arguments.invented))))
-        print(found.astype(float).agg(["mean", "min", "max"]).T.round(4).to_string())
+        print(found.agg(["mean", "min", "max"]).T.round(4).to_string())
 
 
 if __name__ == "__main__":

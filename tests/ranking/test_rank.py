@@ -50,12 +50,16 @@ def test_the_command_finds_hidden_positives_and_names_their_cause(cli, here):
     assert ranking["reasons"][15:].isna().all()
     in_top = (pd.read_csv("out/left-out.csv")["rank"] <= 15).sum()
     sentence = f"Left out one at a time, {in_top} of your 6 known positives would be in the top 15"
-    assert said.startswith(sentence) and sentence in (here / "out/report.html").read_text()
+    assert said.startswith("One column makes this list: 'x2'") and "false alarm" not in said.lower()
+    assert sentence in said and sentence in (here / "out/report.html").read_text()
 
 
-def test_on_noise_the_first_sentence_is_a_warning(rank, capsys):
-    assert rank(claims(shift=0)).attrs["beats_chance"] is False
-    assert "\nDo not rely on this ranking" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("positives", "start"), [(6, "6 known positives cannot tell yet"), (40, "Do not rely on this")]
+)
+def test_on_noise_the_first_sentence_says_so(rank, positives, start):
+    said = rank(claims(shift=0).assign(fraud=np.arange(600) < positives)).attrs
+    assert said["beats_chance"] is False and said["verdict"][0].startswith(start)
 
 
 def test_a_left_out_positive_ranks_where_it_does_without_its_label(rank, tmp_path):
@@ -166,7 +170,7 @@ def test_what_cannot_be_ranked_is_named(rank, table, options, message):
 def test_among_a_few_checked_rows_the_positives_may_be_the_commoner(rank):
     table = claims()
     table.loc[[100, 101], "fraud"] = "no"
-    assert sorted(rank(table)["row"]) == list(range(KNOWN + 1, 601))
+    assert set(rank(table)["row"]) == set(range(KNOWN + 1, 601)) - {101, 102}
 
 
 def test_with_one_group_of_positives_the_rest_is_ranked_and_nothing_is_promised(rank, capsys):

@@ -38,6 +38,15 @@ def test_a_chosen_label_is_set_against_the_rest(labels, chosen):
     assert np.flatnonzero(task.y).tolist() == list(range(1, ROWS, len(labels)))
 
 
+def test_rows_without_a_label_are_skipped_or_the_majority_as_asked():
+    labels = ("yes", "no", "no", None, None)
+    with pytest.raises(MixboostError, match="--unlabelled skip"):
+        load(labels)
+    task, notes = load(labels, unlabelled="skip")
+    assert task.y.tolist() == [1, 0, 0] * 6 and "Skipped 12 rows with no label" in notes
+    assert load(labels, unlabelled="majority")[0].y.tolist() == [1, 0, 0, 0, 0] * 6
+
+
 def test_another_column_can_be_the_target():
     task, _ = load(features={"sick": ["y"] + ["n"] * 29}, target="Sick")
     assert task.y.tolist() == [1] + [0] * 29 and task.X[:3, 1].tolist() == [0, 0, 1]
