@@ -11,24 +11,29 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
 
 from mixboost.data.task import Task
 from mixboost.data.user_table import check_encoded_size
-from mixboost.experiment.splits import Preparation
 from mixboost.ranking.additive import AdditiveModel, additive_weight
 from mixboost.ranking.encoding import ColumnEncoder, Embeddings
 from mixboost.ranking.method import Method, Scorer
+from mixboost.ranking.trees import fit_trees, shortlisted
 
 MAX_MEMBER_ROWS = 15_000
-MAX_CLEARED_ROWS = 2_000  # that a member takes from other parts than its own
+MIN_MEMBER_ROWS = 1_000
+MAX_CLEARED_ROWS = 2_000
+# A model's time grows with its positives. Beyond so many it takes fewer other rows, and more
+# positives are left out at a time.
+MANY_POSITIVES = 15
 MIN_PART_ROWS = 50
 MAX_PARTS = 4
 REPEATS = 2
 MAX_LEFT_OUT = 10  # committees that each lack some of the positives
+MIN_LEFT_OUT = 3
 ALL_POSITIVES = -1  # the committee that lacks none
 BATCH_ROWS = 5_000
-TREES = 30
+MAX_PAIRS = 6_000_000  # of a row and a positive, beyond which few-shot scores only a shortlist
+SHORTLIST_SAMPLE = 500
 OPEN_ROWS_FOR_TREES = 300
 CLEARED_FOR_HALF_WEIGHT = 20
 
@@ -87,11 +92,15 @@ def assign(task: Task, is_cleared: np.ndarray, rng: np.random.Generator) -> Assi
     # Only the next part's member is kept from a cleared row, so that the row has a fair score.
     may_score = np.where(has_cleared[:, None, None], distance == 1, distance > 0)
 
-    left_out = min(int(has_positive.sum()), MAX_LEFT_OUT)
+    left_out = min(int(has_positive.sum()), _affordable(task, MIN_LEFT_OUT, MAX_LEFT_OUT))
     committee = np.full(len(has_positive), ALL_POSITIVES)
     committee[has_positive] = rng.permutation(has_positive.sum()) % left_out
     rows = Rows(task.X, committee[groups], may_score[groups])
     return Assignment(rows, parts[groups], is_cleared, left_out if left_out > 1 else 0)
+
+
+def _affordable(task: Task, least: int, most: int) -> int:
+    return int(np.clip(most * MANY_POSITIVES // task.y.sum(), least, most))
 
 
 class Committees:
@@ -160,15 +169,22 @@ class Committees:
         is_in_part = assignment.parts[:, member.repeat] == member.part
         is_open = (self.task.y == 0) & ~assignment.is_cleared
         may_learn = ~assignment.rows.may_score[:, member.repeat, member.part]
-        open_rows = rng.permutation(np.flatnonzero(is_open & is_in_part))[:MAX_MEMBER_ROWS]
+        size = _affordable(self.task, MIN_MEMBER_ROWS, MAX_MEMBER_ROWS)
+        of_part = rng.permutation(np.flatnonzero(is_open & is_in_part))
+        open_rows = of_part[:size]
         cleared = rng.permutation(np.flatnonzero(assignment.is_cleared & may_learn))
-        cleared = cleared[: max(MAX_CLEARED_ROWS, MAX_MEMBER_ROWS // 2 - len(open_rows))]
+        cleared = cleared[: max(MAX_CLEARED_ROWS, size // 2 - len(open_rows))]
         labelled = np.append(self._positives(member.committee), cleared)
 
         encoder = self.encoders[member.committee]
         training = encoder.part_of(self.task, np.union1d(labelled, open_rows))
         check_encoded_size(self.task.title, training)
-        models = [self.method.fit(training, names=(self.seed, *member))]
+        model = self.method.fit(training, names=(self.seed, *member))
+        unseen = of_part[size : size + SHORTLIST_SAMPLE]
+        is_slow = len(self.task.y) * self.task.y.sum() > MAX_PAIRS
+        if self.method.is_default and is_slow and len(unseen) == SHORTLIST_SAMPLE:
+            model = shortlisted(model, training, encoder.transform(self.task.X[unseen]), rng)
+        models = [model]
         if self.weights[1]:
             rows = np.union1d(labelled, open_rows[:OPEN_ROWS_FOR_TREES])
             models.append(fit_trees(encoder.part_of(self.task, rows), rng))
@@ -188,14 +204,6 @@ class Committees:
             views[:, 2] = self.additive[committee].decision_function(rows.X)
         self.advance(0, len(X))
         return views
-
-
-def fit_trees(task: Task, rng: np.random.Generator) -> Scorer:
-    """Fit extra trees, which can carve the cleared rows' neighbourhood out of the positives'."""
-    prepared = Preparation(task, np.arange(len(task.y)))
-    trees = ExtraTreesClassifier(TREES, random_state=rng.integers(2**31))
-    trees.fit(prepared(task.X), task.y)
-    return lambda X: trees.predict_proba(prepared(X))[:, 1]
 
 
 def _batches(rows: Rows) -> Iterator[np.ndarray]:

@@ -1,6 +1,5 @@
 """Find the rows that a worksheet is about, and make sure that they are still those rows."""
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -28,7 +27,7 @@ class Matcher:
         self.sheets = [self.table.sheet, *([candidates.sheet] if candidates.has_new else [])]
         self.starts = [0, candidates.table_rows]
         self.columns = users_columns(self.table)
-        self.rows_by_name: dict[Feature, dict[str, list[int]]] = {}
+        self.names: dict[Feature, list[str]] = {}
 
     @cached_property
     def identifiers(self) -> dict[str, Feature]:
@@ -51,9 +50,9 @@ class Matcher:
         if heading is None:
             return rows
         column = worksheet.column(heading, "to match rows by")
-        rows_by_name = self._rows_by_name(self.identifiers[heading])
-        for at, text in enumerate(texts_of(column)):
-            found = rows_by_name.get(cell_key(text), [])
+        texts = texts_of(column)
+        named = self._rows_named(self.identifiers[heading], texts)
+        for at, (text, found) in enumerate(zip(texts, named, strict=True)):
             if text and not found:
                 files = " or ".join(sheet.name for sheet in self.sheets)
                 raise worksheet.error(
@@ -67,14 +66,25 @@ class Matcher:
             rows[at] = found[0] if text and len(found) == 1 else -1
         return rows
 
-    def _rows_by_name(self, identifier: Feature) -> dict[str, list[int]]:
-        if identifier not in self.rows_by_name:
-            rows = self.rows_by_name[identifier] = defaultdict(list)
-            for sheet, start in zip(self.sheets, self.starts, strict=False):
+    def _rows_named(self, identifier: Feature, texts: list[str]) -> list[list[int]]:
+        """Return the candidates with each of the texts as their identifier."""
+        if identifier not in self.names:
+            self.names[identifier] = []
+            for sheet in self.sheets:
                 column = counterpart(identifier.column, self.table.sheet, sheet)
-                for row, text in enumerate(texts_of(column) if column else [], start):
-                    rows[cell_key(text)].append(row)
-        return self.rows_by_name[identifier]
+                self.names[identifier] += (
+                    texts_of(column) if column else [""] * len(sheet.row_numbers)
+                )
+        names = self.names[identifier]
+        # Other spellings take long to look for in a large table, and may be those of other rows.
+        if not set(texts) <= {"", *names}:
+            names = list(map(cell_key, names))
+            texts = list(map(cell_key, texts))
+        rows: dict[str, list[int]] = {text: [] for text in texts}
+        for row, name in enumerate(names):
+            if name in rows:
+                rows[name].append(row)
+        return [rows[text] for text in texts]
 
     def _require_alike(self, worksheet: Sheet, rows: np.ndarray) -> None:
         """Values may be corrected between rounds, but not most of them."""

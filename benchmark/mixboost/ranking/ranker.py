@@ -6,13 +6,18 @@ import numpy as np
 
 from mixboost.data.task import Task
 from mixboost.ranking.blend import Blend
-from mixboost.ranking.committee import Committees, Rows, assign
+from mixboost.ranking.committee import MAX_MEMBER_ROWS, Committees, Rows, assign
 from mixboost.ranking.encoding import Embeddings
 from mixboost.ranking.method import Method
+
+SAMPLE_ROWS = 5_000
 
 
 class Ranker:
     """Fitted on construction.
+
+    Given the `order` of a similar list, it scores only a sample of a large table. That is enough
+    for the left-out test, and leaves `ordinary_scores` empty.
 
     Attributes
     ----------
@@ -31,6 +36,7 @@ class Ranker:
         method: Method,
         seed: int,
         advance: Callable[[int, int], None],
+        order: np.ndarray | None = None,
     ) -> None:
         self.task = task
         self.rng = np.random.default_rng(seed)
@@ -38,6 +44,12 @@ class Ranker:
         self.committees = Committees(task, self.assignment, embeddings, method, seed, advance)
         rows = self.assignment.rows
         ordinary = np.flatnonzero((task.y == 0) & self.assignment.can_score(rows))
+        if order is not None and len(ordinary) > MAX_MEMBER_ROWS:
+            sample = self.rng.choice(ordinary, SAMPLE_ROWS, replace=False)
+            self.blend = Blend(self.committees.weights, self.committees.views(rows.take(sample)))
+            self.ordinary = order[np.isin(order, ordinary)]
+            self.ordinary_scores = np.empty(0)
+            return
         views = self.committees.views(rows.take(ordinary))
         self.blend = Blend(self.committees.weights, views)
         scores = self.blend(views)

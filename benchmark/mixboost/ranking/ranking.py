@@ -58,8 +58,7 @@ def ranking_of(
     marks = marks_of(candidates, reviews)
 
     # With one thread each, sums keep their order on any number of cores.
-    passes = 2 if reviews.rounds else 1
-    with threadpool_limits(1), _progress(passes * len(is_listed)) as advance:
+    with threadpool_limits(1), _progress(len(is_listed)) as advance:
         embeddings = embed_texts(task, candidates.table_rows)
         fit = partial(Ranker, embeddings=embeddings, method=method, seed=seed, advance=advance)
         ranker = fit(task, is_cleared)
@@ -89,7 +88,9 @@ def ranking_of(
             first = np.arange(candidates.table_rows)
             first_day = _task_of(candidates, first, reviews.states[first] == State.KNOWN)
             if first_day.y.any():
-                trust = left_out_test(fit(first_day, is_typed[first]))
+                # Reviewed rows were at the top of earlier lists.
+                order = pd.unique(np.append(np.flatnonzero(reviews.is_reviewed), ranker.ordinary))
+                trust = left_out_test(fit(first_day, is_typed[first], order=order))
 
     # A few cleared rows are the hardest ones, so alone they would overstate the rate.
     is_reference = is_typed[ranker.ordinary] if is_sample else np.ones(len(ranker.ordinary), bool)

@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from openpyxl import Workbook, load_workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -30,6 +29,7 @@ MAX_COLUMNS = 1_000
 MAX_CHARACTERS = 32_767  # Excel's limit for a cell
 MAX_EXACT = 1e15  # Excel keeps 15 digits
 MAX_WIDTH = 50
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][\d.,]*|0[.,]\d+)([eE][-+]?\d+)?")
 
 Cell = str | float | None
@@ -51,7 +51,7 @@ def users_columns(table: UserTable) -> dict[str, Feature]:
 
 def storable(text: str) -> str:
     """Return the text with a space for each character that a workbook cannot hold."""
-    return re.sub("[\ufffe\uffff]", " ", ILLEGAL_CHARACTERS_RE.sub(" ", text))[:MAX_CHARACTERS]
+    return _UNSTORABLE.sub(" ", text)[:MAX_CHARACTERS]
 
 
 def cells_of(known: Feature, table: UserTable, sheet: Sheet, rows: np.ndarray) -> list[Cell] | None:
@@ -71,9 +71,9 @@ def cells_of(known: Feature, table: UserTable, sheet: Sheet, rows: np.ndarray) -
 
 
 def texts_of(column: Column) -> list[str]:
-    texts = ("" if pd.isna(cell) else str(cell) for cell in column.as_written())
     if column.is_text:
-        return [storable(text).strip() for text in texts]
+        return [storable(text or "").strip() for text in column.cells.to_pylist()]
+    texts = ("" if pd.isna(cell) else str(cell) for cell in column.as_written())
     return [text.removesuffix(".0").removesuffix(" 00:00:00") for text in texts]
 
 
