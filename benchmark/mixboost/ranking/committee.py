@@ -22,9 +22,10 @@ from mixboost.ranking.trees import fit_trees, shortlisted
 MAX_MEMBER_ROWS = 15_000
 MIN_MEMBER_ROWS = 1_000
 MAX_CLEARED_ROWS = 2_000
-# A model's time grows with its positives. Beyond so many it takes fewer other rows, and more
-# positives are left out at a time.
-MANY_POSITIVES = 15
+# A model's time grows with its positives. Beyond so many it takes fewer other rows, and beyond
+# so many more, larger shares of them are left out at a time.
+POSITIVES_FOR_MAX_ROWS = 6
+POSITIVES_FOR_MAX_LEFT_OUT = 15
 MIN_PART_ROWS = 50
 MAX_PARTS = 4
 REPEATS = 2
@@ -32,7 +33,8 @@ MAX_LEFT_OUT = 10  # committees that each lack some of the positives
 MIN_LEFT_OUT = 3
 ALL_POSITIVES = -1  # the committee that lacks none
 BATCH_ROWS = 5_000
-MAX_PAIRS = 6_000_000  # of a row and a positive, beyond which few-shot scores only a shortlist
+MAX_PAIRS = 3_000_000  # of a row and a positive, beyond which few-shot scores only a shortlist
+MIN_FOR_SHORTLIST = 15  # positives, with fewer of which trees are no good guide
 SHORTLIST_SAMPLE = 500
 OPEN_ROWS_FOR_TREES = 300
 CLEARED_FOR_HALF_WEIGHT = 20
@@ -92,15 +94,12 @@ def assign(task: Task, is_cleared: np.ndarray, rng: np.random.Generator) -> Assi
     # Only the next part's member is kept from a cleared row, so that the row has a fair score.
     may_score = np.where(has_cleared[:, None, None], distance == 1, distance > 0)
 
-    left_out = min(int(has_positive.sum()), _affordable(task, MIN_LEFT_OUT, MAX_LEFT_OUT))
+    affordable = MAX_LEFT_OUT * POSITIVES_FOR_MAX_LEFT_OUT // int(task.y.sum())
+    left_out = min(max(affordable, MIN_LEFT_OUT), MAX_LEFT_OUT, int(has_positive.sum()))
     committee = np.full(len(has_positive), ALL_POSITIVES)
     committee[has_positive] = rng.permutation(has_positive.sum()) % left_out
     rows = Rows(task.X, committee[groups], may_score[groups])
     return Assignment(rows, parts[groups], is_cleared, left_out if left_out > 1 else 0)
-
-
-def _affordable(task: Task, least: int, most: int) -> int:
-    return int(np.clip(most * MANY_POSITIVES // task.y.sum(), least, most))
 
 
 class Committees:
@@ -169,7 +168,9 @@ class Committees:
         is_in_part = assignment.parts[:, member.repeat] == member.part
         is_open = (self.task.y == 0) & ~assignment.is_cleared
         may_learn = ~assignment.rows.may_score[:, member.repeat, member.part]
-        size = _affordable(self.task, MIN_MEMBER_ROWS, MAX_MEMBER_ROWS)
+        positive_count = int(self.task.y.sum())
+        affordable = MAX_MEMBER_ROWS * POSITIVES_FOR_MAX_ROWS // positive_count
+        size = min(max(affordable, MIN_MEMBER_ROWS), MAX_MEMBER_ROWS)
         of_part = rng.permutation(np.flatnonzero(is_open & is_in_part))
         open_rows = of_part[:size]
         cleared = rng.permutation(np.flatnonzero(assignment.is_cleared & may_learn))
@@ -181,7 +182,9 @@ class Committees:
         check_encoded_size(self.task.title, training)
         model = self.method.fit(training, names=(self.seed, *member))
         unseen = of_part[size : size + SHORTLIST_SAMPLE]
-        is_slow = len(self.task.y) * self.task.y.sum() > MAX_PAIRS
+        is_slow = (
+            len(self.task.y) * positive_count > MAX_PAIRS and positive_count >= MIN_FOR_SHORTLIST
+        )
         if self.method.is_default and is_slow and len(unseen) == SHORTLIST_SAMPLE:
             model = shortlisted(model, training, encoder.transform(self.task.X[unseen]), rng)
         models = [model]

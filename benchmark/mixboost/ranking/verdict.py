@@ -46,8 +46,8 @@ def _rounds_lines(rounds: Sequence[Round]) -> Iterator[str]:
         # The lower Clopper-Pearson bound of the hit rate.
         base_rate = betaincinv(hits, reviewed - hits + 1, SIGNIFICANCE_LEVEL)
         yield (
-            f"That is more than rows picked at random would give if under {per_cent(base_rate)} "
-            "of your unchecked rows are positives."
+            f"That beats picking rows at random, unless over {per_cent(base_rate)} of the "
+            "unchecked rows are positives."
         )
 
 
@@ -74,10 +74,10 @@ def _trust_lines(
             "test it. A first review will tell."
         )
     elif trust and reviews.rounds:
-        outcome = "better than" if trust.beats_chance else "no better than"
+        outcome = "show that the list beats" if trust.beats_chance else "cannot tell the list from"
         yield (
-            f"Left out one at a time, your first {known:,} positives rank {outcome} chance could "
-            f"explain ({_p_value(trust)}). Those that the list found are no part of that test."
+            f"Your first {known:,} positives, each left out in turn, {outcome} chance "
+            f"({_p_value(trust)}). Those that the list found are no part of that test."
         )
     elif trust:
         of_table = f" of {candidates.table.sheet.name}" if candidates.has_new else ""
