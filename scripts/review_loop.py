@@ -93,7 +93,7 @@ def on_noise(seed: int) -> dict[str, bool]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", default=["keel-development"], help="or 'business'")
+    parser.add_argument("suites", nargs="*", help="or 'business'")
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--noise", type=int, default=40, help="tables of noise")
     arguments = parser.parse_args()

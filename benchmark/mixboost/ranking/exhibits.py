@@ -17,6 +17,7 @@ from mixboost.report.table import Table
 from mixboost.wording import plain, shortened
 
 MAX_IDENTIFIERS = 2
+ROUND_STEPS = [1, 2, 5, 10]
 
 
 def top_table(rows: pd.DataFrame) -> Table:
@@ -84,7 +85,7 @@ def recall_picture(trust: Trust, top: int) -> Picture:
         axes.set(xscale="log", xlabel="Rows reviewed", ylabel="Known positives found")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=ROUND_STEPS))
         figure.legend(loc="outside upper center", ncols=3)
         return figure
 
@@ -105,8 +106,8 @@ def found_picture(rounds: Sequence[Round]) -> Picture:
         axes.plot(ends, found[ends], "o", color=COLOURS[1], label="End of a round", clip_on=False)
         axes.set(xlabel="Rows reviewed", ylabel="Positives found")
         axes.set(xlim=(0, ends[-1]), ylim=(0, 1.05 * max(found[-1], 1)))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=ROUND_STEPS))
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=ROUND_STEPS))
         figure.legend(loc="outside upper center", ncols=2)
         return figure
 

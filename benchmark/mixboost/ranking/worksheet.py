@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ import pandas as pd
 from openpyxl import Workbook, load_workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.worksheet import Worksheet
 
 from mixboost.atomic import explaining_write_errors
 from mixboost.data.reading.sheet import Sheet
@@ -28,7 +30,9 @@ WORKSHEET_NAME = re.compile(r"(?i)review-(\d+)")
 MAX_COLUMNS = 1_000
 MAX_CHARACTERS = 32_767  # Excel's limit for a cell
 MAX_EXACT = 1e15  # Excel keeps 15 digits
-MAX_WIDTH = 50
+MAX_WIDTH = 60
+MAX_LINES = 8
+LINE_HEIGHT = 15
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][\d.,]*|0[.,]\d+)([eE][-+]?\d+)?")
 
@@ -140,21 +144,13 @@ def _workbook(rows: list[Sequence[Cell]], digest: str) -> bytes:
     for row in rows:
         sheet.append(row)
 
-    wrapped = Alignment(vertical="top", wrap_text=True)
-    for column in sheet.columns:
-        for cell in column:
-            cell.alignment = wrapped
+    for row in sheet.rows:
+        for cell in row:
             if isinstance(cell.value, str):
                 # Or =1+1 would be a formula, at once or when the cell is edited.
                 cell.data_type = "s"
                 cell.number_format = "@"
-        heading = column[0]
-        heading.font = Font(bold=True)
-        longest = max(len(str(cell.value or "")) for cell in column)
-        width = min(max(longest + 2, len(heading.value) + 5), MAX_WIDTH)
-        sheet.column_dimensions[heading.column_letter].width = width
-    for cell in sheet["C"]:
-        cell.fill = PatternFill("solid", fgColor="FFF2CC")
+    _lay_out(sheet)
     choice = DataValidation(
         type="list",
         formula1='"yes,no,unsure"',
@@ -164,9 +160,27 @@ def _workbook(rows: list[Sequence[Cell]], digest: str) -> bytes:
     )
     choice.add(f"C2:C{len(rows)}")
     sheet.add_data_validation(choice)
-    sheet.auto_filter.ref = sheet.dimensions
-    sheet.freeze_panes = "D2"
-    sheet.page_setup.orientation = "landscape"
     content = io.BytesIO()
     workbook.save(content)
     return content.getvalue()
+
+
+def _lay_out(sheet: Worksheet) -> None:
+    wrapped = Alignment(horizontal="left", vertical="top", wrap_text=True)
+    for heading, *cells in sheet.columns:
+        heading.font = Font(name=heading.font.name, size=heading.font.size, bold=True)
+        longest = max(len(str(cell.value or "")) for cell in cells)
+        # A heading needs room for its filter's button.
+        width = min(max(longest + 2, len(heading.value) + 5), MAX_WIDTH)
+        sheet.column_dimensions[heading.column_letter].width = width
+    for number, row in enumerate(sheet.rows, 1):
+        for cell in row:
+            cell.alignment = wrapped
+        # LibreOffice does not fit the height of a row to its text by itself.
+        lines = max(len(textwrap.wrap(str(cell.value or "")[:1000], MAX_WIDTH - 5)) for cell in row)
+        sheet.row_dimensions[number].height = LINE_HEIGHT * min(lines, MAX_LINES) + 3
+    for cell in sheet["C"]:
+        cell.fill = PatternFill("solid", fgColor="FFF2CC")
+    sheet.auto_filter.ref = sheet.dimensions
+    sheet.freeze_panes = "D2"
+    sheet.page_setup.orientation = "landscape"
