@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from imblearn.ensemble import BalancedRandomForestClassifier
 from joblib import Parallel, delayed
-from ranking_tables import Problem, problems, ranked
+from ranking_tables import Problem, ordering_of, problems, ranked
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
@@ -22,12 +22,14 @@ def with_labels(frame: pd.DataFrame) -> pd.DataFrame:
 
 def precisions(problem: Problem, seed: int) -> dict[str, object]:
     table, X, is_positive = problem.drawn(KNOWN, HIDDEN, ORDINARY, seed)
-    ours = ranked(table, seed=seed, keep=list(problem.frame)).set_index("row")["score"]
     y = np.arange(len(X)) < KNOWN
+    order = ordering_of(table, seed)(y, y)
+    ours = np.zeros(len(X))
+    ours[order] = np.arange(len(order), 0, -1)
     forest = BalancedRandomForestClassifier(random_state=seed)
     logistic = LogisticRegression(C=0.01, class_weight="balanced")
     scores = {
-        "rank": ours.reindex(1 + np.arange(len(X))).to_numpy(),
+        "rank": ours,
         "Balanced forest": forest.fit(X, y).predict_proba(X)[:, 1],
         "Logistic regression": cross_fitted(logistic, X, y, seed),
     }

@@ -2,7 +2,9 @@
 
 import io
 import tempfile
+from collections.abc import Callable
 from contextlib import redirect_stderr
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +13,21 @@ from scipy.special import expit, softmax
 from sklearn.preprocessing import scale
 
 import mixboost
-from mixboost.data.catalogue import load_tasks
+from mixboost.data.catalogue import load_tasks, open_table
+from mixboost.data.options import TableOptions
+from mixboost.data.user_table import user_table
+from mixboost.defaults import RANKING_METHOD
 from mixboost.inputs.encoding import Encoder
+from mixboost.ranking.encoding import embed_texts
+from mixboost.ranking.method import Method, specs_of
+from mixboost.ranking.ranker import Ranker
 
 POOL = 20_000
 # The additive model was developed on the seeds below 100.
 BUSINESS_SEEDS = range(100, 120)
+
+# From whether each row has been checked, and is known to be positive, to the rows in order.
+Ordering = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Problem(NamedTuple):
@@ -48,6 +59,22 @@ def problems(suite: str, min_positives: int) -> list[Problem]:
         if task.y.sum() >= min_positives:
             found.append(Problem(task.source, frame, task.y == 1))
     return found
+
+
+def ordering_of(table: pd.DataFrame, seed: int) -> Ordering:
+    """Return the order that `rank` gives, without its reasons, its test and its report."""
+    # Every column is a real predictor, as a user would say where the run stops to ask.
+    options = TableOptions(keep=tuple(table.columns[:-1]))
+    task = user_table(*open_table(table), options, for_ranking=True).task
+    embeddings = embed_texts(task, len(table))
+    method = Method(*specs_of(RANKING_METHOD, None))
+
+    def ordering(is_checked: np.ndarray, is_found: np.ndarray) -> np.ndarray:
+        now = replace(task, y=is_found.astype(np.int8))
+        ranker = Ranker(now, is_checked & ~is_found, embeddings, method, seed, lambda *_: None)
+        return ranker.ordinary
+
+    return ordering
 
 
 def ranked(*tables: pd.DataFrame, **options: object) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Simulate a reviewer who checks the top 20 of `mixboost rank`, round after round."""
 
 import argparse
-from collections.abc import Callable
 from importlib.util import find_spec
 
 import numpy as np
@@ -9,16 +8,13 @@ import pandas as pd
 from hidden_positives import invented
 from imblearn.ensemble import BalancedRandomForestClassifier
 from joblib import Parallel, delayed
-from ranking_tables import Problem, problems, ranked
+from ranking_tables import Ordering, Problem, ordering_of, problems, ranked
 
 KNOWN = 3
 HIDDEN = 60
 ORDINARY = 4_000
 ROUNDS = 5
 TOP = 20
-
-# From whether each row has been checked, and is known to be positive, to the rows in order.
-Ordering = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def found_by(ordering: Ordering, is_positive: np.ndarray) -> int:
@@ -35,15 +31,9 @@ def worksheet(rows: np.ndarray, is_positive: np.ndarray) -> pd.DataFrame:
 
 def simulate(problem: Problem, seed: int) -> dict[str, object]:
     table, X, is_positive = problem.drawn(KNOWN, HIDDEN, ORDINARY, seed)
-    # Every column is a real predictor, as a user would say where the run stops to ask.
-    options = {"seed": seed, "keep": list(problem.frame)}
-    first_list = ranked(table, **options)["row"].to_numpy() - 1
-
-    def loop(is_checked: np.ndarray, is_found: np.ndarray) -> np.ndarray:
-        rows = np.flatnonzero(is_checked)[KNOWN:]
-        if not len(rows):
-            return first_list
-        return ranked(table, reviewed=worksheet(rows, is_found), **options)["row"].to_numpy() - 1
+    loop = ordering_of(table, seed)
+    is_known = np.arange(len(table)) < KNOWN
+    first_list = loop(is_known, is_known)
 
     def forest(is_checked: np.ndarray, is_found: np.ndarray) -> np.ndarray:
         model = BalancedRandomForestClassifier(random_state=seed).fit(X, is_found)

@@ -83,9 +83,16 @@ def test_the_columns_are_chosen_without_the_positive_that_is_left_out(rank, tmp_
     assert left_out[[1, 2, 3]].median() > 50 and left_out.is_unique
 
 
+def test_a_few_groups_of_noise_do_not_beat_chance(rank):
+    for seed in range(4):
+        table = claims(201, seed, shift=0).assign(site=np.arange(201) % 4)
+        table.loc[200, "site"] = 4
+        assert rank(table, target="fraud", group="site").attrs["beats_chance"] is False
+
+
 def test_a_tie_is_a_false_alarm():
     scores = np.array([3.0, 1.0, 1.0, 0.0])
-    assert false_alarm_rates(scores, scores, is_among=True).tolist() == [0.25, 0.75, 0.75, 1]
+    assert false_alarm_rates(scores, scores, in_reference=True).tolist() == [0.25, 0.75, 0.75, 1]
 
 
 def test_stouffers_variance_is_doubled_and_a_group_counts_once():

@@ -1,5 +1,7 @@
 """The second day: worksheets go out, come back, and teach the list."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,7 +44,7 @@ def candidates(table, new=None):
 
 def reviewed(table, *worksheets, new=None):
     """Return the numbers of the rows that were found, and of those that were cleared."""
-    reviews = reviews_of(candidates(table, new), open_worksheets(worksheets, []))
+    reviews = reviews_of(candidates(table, new), open_worksheets(worksheets, []), Path("none"))
     return [
         (np.flatnonzero(reviews.states == state) + 1).tolist()
         for state in (State.FOUND, State.CLEARED)
@@ -126,6 +128,13 @@ def test_positives_that_the_list_found_are_no_evidence_for_it(rank, tmp_path):
     typed = rank(table)
     assert typed.attrs["beats_chance"] is None and "--reviewed" in " ".join(typed.attrs["verdict"])
     assert not typed["row"].isin(top["row"]).any() and not (tmp_path / "left-out.csv").exists()
+
+
+def test_a_yes_typed_over_a_label_is_noticed_by_its_worksheet(rank):
+    table = claims(100, shift=0).fillna("no")
+    table.loc[rank(table)["row"][:7] - 1, "fraud"] = "yes"
+    said = rank(table).attrs
+    assert said["beats_chance"] is None and "review-1.xlsx listed" in " ".join(said["verdict"])
 
 
 def test_only_many_cleared_rows_that_score_like_the_rest_are_a_plain_sample():
@@ -241,6 +250,22 @@ def test_a_table_that_has_changed_under_its_row_numbers_is_noticed(counter):
         reviewed(table.drop(20).assign(**counter), sheet)
 
 
+def test_an_identifier_that_both_files_use_goes_to_the_row_with_those_values():
+    table = claims(60)
+    new = fresh(50).assign(claim=table["claim"][:50].to_numpy())
+    assert reviewed(table, filled(table), filled(table, new), new=new) == [[11, 71], [31, 91]]
+
+
+def test_bare_row_numbers_are_never_a_new_files():
+    with pytest.raises(MixboostError, match="has no row 70"):
+        reviewed(claims(60), pd.DataFrame({"row": [70], "outcome": "no"}), new=fresh(90))
+
+
+def test_an_identifier_with_thousands_comes_back():
+    table = claims(60).assign(claim=[f"{1_200_000 + row:,}" for row in range(60)])
+    assert reviewed(table, filled(table)) == [[11], [31]]
+
+
 def test_without_an_identifier_the_cells_tell_a_new_files_rows_from_the_tables():
     table = claims(60).drop(columns="claim")
     new = fresh(50).drop(columns="claim")
@@ -274,7 +299,11 @@ def test_a_folder_gives_its_worksheets_and_nothing_else(tmp_path):
         reviewed(table, tmp_path)
     filled(table).to_csv(tmp_path / "from Ann.csv")
     filled(table).to_excel(tmp_path / "review-1.xlsx")
+    (tmp_path / "review-1.pdf").write_text("printed")
     assert reviewed(table, tmp_path) == [[11], [31]]
+    table[["claim"]].assign(outcome="no").to_csv(tmp_path / "answers.csv")
+    with pytest.raises(MixboostError, match="has a column 'outcome' but none 'row'"):
+        reviewed(table, tmp_path)
 
 
 def test_a_table_without_empty_labels_has_no_cleared_rows():

@@ -70,11 +70,12 @@ def _level_term(usual: np.ndarray, of_positives: np.ndarray) -> Term:
     # Among more levels, more stand out by chance.
     half_shrunk = HALF_SHRUNK * (1 + 2 * np.log(max(len(levels), 2) / 2))
     weights = (observed - expected) / LEVEL_SCALE * deviance / (deviance + half_shrunk)
+    unseen_weight = min(weights[expected.argmax()], 0)  # so that it makes no row stand out
 
     def term(values: np.ndarray) -> np.ndarray:
         at = levels.searchsorted(values).clip(max=len(levels) - 1)
         is_known = (levels[at] == values) | (np.isnan(levels[at]) & np.isnan(values))
-        return np.where(is_known, weights[at], 0)
+        return np.where(is_known, weights[at], unseen_weight)
 
     return term
 

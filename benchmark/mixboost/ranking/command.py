@@ -63,13 +63,10 @@ def rank(asked: Question, out: Path) -> Answer:
     paths = [worksheet.path for worksheet in worksheets if worksheet.path]
     output = Output(out, FILES, [asked.table, asked.new, *paths])
     specs = specs_of(asked.method, asked.classifier)
-    name, sheet = open_table(asked.table)
-    table = user_table(name, sheet, asked.options, for_ranking=True)
-    new = None
-    if asked.new is not None:
-        name, new = open_table(asked.new)
+    table = user_table(*open_table(asked.table), asked.options, for_ranking=True)
+    name, new = (table.task.id, None) if asked.new is None else open_table(asked.new)
     candidates = candidates_of(table, new)
-    reviews = reviews_of(candidates, worksheets)
+    reviews = reviews_of(candidates, worksheets, out)
     notes = [plain(note) for note in (*table.task.notes, *candidates.notes, *reviews.notes)]
     say("\n".join(notes))
 

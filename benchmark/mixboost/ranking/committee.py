@@ -5,7 +5,7 @@ small part holds few of the positives that nobody has found yet, which ranks the
 models that learn from most of the rows. Cleared rows hide none, so most members learn from them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -38,6 +38,7 @@ MIN_FOR_SHORTLIST = 15  # positives, with fewer of which trees are no good guide
 SHORTLIST_SAMPLE = 500
 OPEN_ROWS_FOR_TREES = 300
 CLEARED_FOR_HALF_WEIGHT = 20
+METHOD, TREES, ADDITIVE = range(3)  # the views
 
 
 class Rows(NamedTuple):
@@ -90,9 +91,10 @@ def assign(task: Task, is_cleared: np.ndarray, rng: np.random.Generator) -> Assi
     parts = rng.integers(part_count, size=(len(has_ordinary), 1 if is_large else REPEATS))
     for of_repeat in parts.T:
         of_repeat[has_ordinary] = rng.permutation(has_ordinary.sum()) % part_count
-    distance = (np.arange(part_count) - parts[:, :, None]) % part_count
+    is_own_part = np.arange(part_count) == parts[:, :, None]
+    is_next_part = np.roll(is_own_part, 1, axis=2)
     # Only the next part's member is kept from a cleared row, so that the row has a fair score.
-    may_score = np.where(has_cleared[:, None, None], distance == 1, distance > 0)
+    may_score = np.where(has_cleared[:, None, None], is_next_part, ~is_own_part)
 
     affordable = MAX_LEFT_OUT * POSITIVES_FOR_MAX_LEFT_OUT // int(task.y.sum())
     left_out = min(max(affordable, MIN_LEFT_OUT), MAX_LEFT_OUT, int(has_positive.sum()))
@@ -140,7 +142,7 @@ class Committees:
 
     def views(self, rows: Rows) -> np.ndarray:
         """Return each row's score in each view, of shape (n_rows, 3)."""
-        self._fit([each for each in np.unique(rows.committee) if each not in self.encoders])
+        self.fit(np.unique(rows.committee).tolist())
         batches = list(_batches(rows))
         found = self.method.map(lambda batch: self._views(rows.take(batch)), batches)
         views = np.empty((len(rows.X), len(self.weights)))
@@ -151,12 +153,13 @@ class Committees:
     def _positives(self, committee: int) -> np.ndarray:
         return np.flatnonzero((self.task.y == 1) & (self.assignment.rows.committee != committee))
 
-    def _fit(self, committees: list[int]) -> None:
+    def fit(self, committees: Iterable[int]) -> None:
+        """Fit those that are not yet fitted."""
         members = []
-        for committee in map(int, committees):
+        for committee in sorted(set(committees) - set(self.encoders)):
             positives = self._positives(committee)
             self.encoders[committee] = ColumnEncoder(self.task, positives, self.embeddings)
-            if self.weights[2]:
+            if self.weights[ADDITIVE]:
                 texts = self.encoders[committee].embeddings
                 self.additive[committee] = AdditiveModel(self.task, positives, texts)
             members += self.assignment.members(committee)
@@ -188,7 +191,7 @@ class Committees:
         if self.method.is_default and is_slow and len(unseen) == SHORTLIST_SAMPLE:
             model = shortlisted(model, training, encoder.transform(self.task.X[unseen]), rng)
         models = [model]
-        if self.weights[1]:
+        if self.weights[TREES]:
             rows = np.union1d(labelled, open_rows[:OPEN_ROWS_FOR_TREES])
             models.append(fit_trees(encoder.part_of(self.task, rows), rng))
         self.advance(1, 0)
@@ -203,8 +206,8 @@ class Committees:
             for view, model in enumerate(self.models[member] if is_unseen.any() else []):
                 views[is_unseen, view] += model(X[is_unseen])
         views /= rows.may_score.sum(axis=(1, 2))[:, None]
-        if self.weights[2]:
-            views[:, 2] = self.additive[committee].decision_function(rows.X)
+        if self.weights[ADDITIVE]:
+            views[:, ADDITIVE] = self.additive[committee].decision_function(rows.X)
         self.advance(0, len(X))
         return views
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from mixboost.data.leaks.identifiers import ID_NAME, is_identifier, is_named
+from mixboost.data.leaks.identifiers import ENTITY_NAME, ID_NAME, is_identifier, is_named
 from mixboost.data.leaks.screen import LeftOut
 from mixboost.data.reading.sheet import Sheet
 from mixboost.data.user_table import UserTable
@@ -41,7 +41,7 @@ def row_identifiers(table: UserTable) -> list[Feature]:
         if is_identifier(feature)
         and feature.distinct >= 0.9 * len(feature.values)
         and not is_row_number(feature)
-        and feature not in table.screen.grouping.entities
+        and not (is_named(feature.name, ENTITY_NAME) and feature.distinct < len(feature.values))
     ]
     return sorted(found, key=lambda each: (-each.distinct, not is_named(each.name, ID_NAME)))
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mixboost.ranking.candidates import Candidates
 from mixboost.ranking.identifiers import row_identifiers
+from mixboost.ranking.matching import MIN_AGREEMENT
 from mixboost.ranking.reviews import Reviews, State
 
 
@@ -31,8 +32,11 @@ def marks_of(candidates: Candidates, reviews: Reviews) -> pd.DataFrame:
     for identifier in row_identifiers(candidates.table)[:1] if candidates.has_new else []:
         names = candidates.names(identifier)
         for row, other in _sharing(names, is_open, reviews.states != State.OPEN):
-            what = "a positive" if is_positive[other] else "cleared"
-            marks[row] = f"already {what}: same {identifier.name} as {place(other)}", True
+            # Another file may use the same numbers for other things.
+            is_equal = np.isclose(candidates.X[row], candidates.X[other], 1e-9, equal_nan=True)
+            if is_equal.mean() >= MIN_AGREEMENT:
+                what = "a positive" if is_positive[other] else "cleared"
+                marks[row] = f"already {what}: same {identifier.name} as {place(other)}", True
     frame = pd.DataFrame(marks.values(), index=list(marks), columns=["mark", "is_settled"])
     return frame.astype({"mark": "str", "is_settled": bool})
 

@@ -2,12 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from mixboost.data.reading.sheet import Sheet
-from mixboost.errors import MixboostError
 from mixboost.inputs.cells import CellError, Column, Kind, shown
 from mixboost.inputs.columns import ColumnReader, Feature, spelling_key
 from mixboost.ranking.candidates import Candidates, counterpart
@@ -27,6 +26,7 @@ class Matcher:
         self.sheets = [self.table.sheet, *([candidates.sheet] if candidates.has_new else [])]
         self.starts = [0, candidates.table_rows]
         self.columns = users_columns(self.table)
+        self.key = cache(cell_key)
         self.names: dict[Feature, list[str]] = {}
 
     @cached_property
@@ -37,14 +37,12 @@ class Matcher:
     def rows(self, worksheet: Sheet) -> np.ndarray:
         """Return the candidate that each row of the worksheet is."""
         rows = self._by_identifier(worksheet)
-        if (is_named := rows >= 0).any():
-            self._require_alike(worksheet.take(np.flatnonzero(is_named)), rows[is_named])
-        if not is_named.all():
-            rows[~is_named] = self._by_row_number(worksheet.take(np.flatnonzero(~is_named)))
+        if (is_left := rows < 0).any():
+            rows[is_left] = self._by_row_number(worksheet.take(np.flatnonzero(is_left)))
         return rows
 
     def _by_identifier(self, worksheet: Sheet) -> np.ndarray:
-        """Return -1 for a row whose identifier is missing, or is that of several rows."""
+        """Return -1 for a row whose identifier is missing, or fits several rows."""
         rows = np.full(len(worksheet.row_numbers), -1)
         heading = next(filter(worksheet.named, self.identifiers), None)
         if heading is None:
@@ -52,19 +50,37 @@ class Matcher:
         column = worksheet.column(heading, "to match rows by")
         texts = texts_of(column)
         named = self._rows_named(self.identifiers[heading], texts)
-        for at, (text, found) in enumerate(zip(texts, named, strict=True)):
-            if text and not found:
+        places = np.arange(len(texts)).repeat(list(map(len, named)))
+        options = np.array([row for found in named for row in found], int)
+        shares = self._shares_alike(worksheet.take(places), options)
+        for at in np.flatnonzero(texts).tolist():
+            name = shown(column.cells, at)
+            if not named[at]:
                 files = " or ".join(sheet.name for sheet in self.sheets)
-                raise worksheet.error(
-                    at,
-                    column,
-                    f"{shown(column.cells, at)} is not in {files}. Correct it, add that row to the "
-                    "table, or take it out of the worksheet.",
+                problem = (
+                    f"{name} is not in {files}. Correct it, add that row to the table, or take it "
+                    "out of the worksheet."
                 )
-            # A row that both files have is the table's.
-            found = [row for row in found if row < self.candidates.table_rows] or found
-            rows[at] = found[0] if text and len(found) == 1 else -1
+                raise worksheet.error(at, column, problem)
+            its_shares = shares[places.searchsorted(at) :][: len(named[at])]
+            # Values may be corrected between rounds, but not most of them.
+            if its_shares.max() < MIN_AGREEMENT:
+                problem = (
+                    f"most of its values differ from those that the table has for {name}. If it is "
+                    f"the same row, give a copy with only {heading!r} and 'outcome'."
+                )
+                raise worksheet.error(at, column, problem)
+            best = np.array(named[at])[its_shares == its_shares.max()]
+            # A row that both files have is the table's, and copies are as good as one another.
+            is_in_one = len(best) == 1 or best[1] >= self.candidates.table_rows
+            are_copies = len(np.unique(self.candidates.X[best], axis=0)) == 1
+            rows[at] = best[0] if is_in_one or are_copies else -1
         return rows
+
+    def _shares_alike(self, worksheet: Sheet, rows: np.ndarray) -> np.ndarray:
+        agreement = self._agreement(worksheet, rows) if len(rows) else {}
+        compared = [agrees for name, agrees in agreement.items() if name not in self.identifiers]
+        return np.mean(compared, axis=0) if len(compared) > 1 else np.ones(len(rows))
 
     def _rows_named(self, identifier: Feature, texts: list[str]) -> list[list[int]]:
         """Return the candidates with each of the texts as their identifier."""
@@ -78,25 +94,13 @@ class Matcher:
         names = self.names[identifier]
         # Other spellings take long to look for in a large table, and may be those of other rows.
         if not set(texts) <= {"", *names}:
-            names = list(map(cell_key, names))
-            texts = list(map(cell_key, texts))
+            names = list(map(self.key, names))
+            texts = list(map(self.key, texts))
         rows: dict[str, list[int]] = {text: [] for text in texts}
         for row, name in enumerate(names):
-            if name in rows:
+            if name and name in rows:
                 rows[name].append(row)
         return [rows[text] for text in texts]
-
-    def _require_alike(self, worksheet: Sheet, rows: np.ndarray) -> None:
-        """Values may be corrected between rounds, but not most of them."""
-        agreement = self._agreement(worksheet, rows)
-        for heading in self.identifiers:
-            agreement.pop(heading, None)
-        if len(agreement) > 1 and np.mean(list(agreement.values())) < MIN_AGREEMENT:
-            raise MixboostError(
-                f"{worksheet.name}: most of its values differ from those that the table has under "
-                "the same identifiers. If these are the same rows, keep only the identifier and "
-                "'outcome' in a copy of the worksheet, and give that."
-            )
 
     def _by_row_number(self, worksheet: Sheet) -> np.ndarray:
         """Take the numbers as the table's, or as the new file's if the other cells say so."""
@@ -109,7 +113,10 @@ class Matcher:
             at = int(is_valid.argmin())
             raise worksheet.error(at, column, f"{shown(column.cells, at)} is no row's number.")
         problems = []
-        for sheet, start in zip(self.sheets, self.starts, strict=False):
+        has_cells = any(map(worksheet.named, self.columns))
+        for sheet, start in zip(
+            self.sheets if has_cells else self.sheets[:1], self.starts, strict=False
+        ):
             if (last := numbers.values.max()) > len(sheet.row_numbers):
                 problem = f"{sheet.name} has no row {last:.0f}."
                 problems.append((int(numbers.values.argmax()), column, problem))

@@ -43,7 +43,8 @@ class Method:
         self.is_default = spec.label == RANKING_METHOD
         importer = Importer()
         with self._explaining_failure():
-            self.plugin, self.classifier = importer.load(spec), None
+            self.plugin = importer.load(spec)
+            self.classifier = None
             if not self.plugin.is_whole:
                 classifier = classifier or resolve([DEFAULT_CLASSIFIER], registry.CLASSIFIERS)[0]
                 self.label += f" with {classifier.label}"

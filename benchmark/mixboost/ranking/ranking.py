@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
+from mixboost.inputs.columns import Feature
 from mixboost.progress import progress_bar
 from mixboost.ranking.candidates import Candidates
 from mixboost.ranking.committee import ALL_POSITIVES, Assignment, Rows
@@ -39,7 +40,7 @@ class Ranking:
     method: str
     trust: Trust | None
     has_typed_outcomes: bool  # so that the first positives cannot be told from those found
-    column_shares: dict[str, float]  # of the top rows' scores, largest first
+    column_shares: dict[Feature, float]  # of the top rows' scores, largest first
     marks: pd.DataFrame
     unscored: np.ndarray  # rows that every model saw the group of
 
@@ -47,12 +48,12 @@ class Ranking:
 def ranking_of(
     candidates: Candidates, reviews: Reviews, method: Method, top: int, seed: int
 ) -> Ranking:
+    # The task's rows are the table's, which keep their numbers, and then the reviewed new ones.
     is_learned = reviews.is_reviewed.copy()
     is_learned[: candidates.table_rows] = True
-    learned = np.flatnonzero(is_learned)
-    task = _task_of(candidates, learned, reviews.is_positive[learned])
+    task = _task_of(candidates, is_learned, reviews.is_positive)
     _require_enough(task, candidates.table.sheet.name)
-    is_cleared = reviews.states[learned] == State.CLEARED
+    is_cleared = reviews.states[is_learned] == State.CLEARED
     is_listed = reviews.states == State.OPEN
     is_listed[: candidates.first_listed] = False
     marks = marks_of(candidates, reviews)
@@ -62,49 +63,31 @@ def ranking_of(
         embeddings = embed_texts(task, candidates.table_rows)
         fit = partial(Ranker, embeddings=embeddings, method=method, seed=seed, advance=advance)
         ranker = fit(task, is_cleared)
-        rows = _assigned(candidates, learned, ranker.assignment)
+        rows = _assigned(candidates, is_learned, ranker.assignment)
         can_score = ranker.assignment.can_score(rows)
-        if candidates.has_new:
-            listed = np.flatnonzero(is_listed & can_score)
-            scores = ranker.scores(rows.take(listed))
-            order = np.argsort(-scores, kind="stable")
-            listed = listed[order]
-            scores = scores[order]
-        else:
-            listed = ranker.ordinary[is_listed[ranker.ordinary]]
-            scores = ranker.ordinary_scores[is_listed[ranker.ordinary]]
+        listed, scores = _in_order(candidates, ranker, rows, is_listed & can_score)
         is_shown = ~np.isin(listed, marks.index[marks["is_settled"]])
         shown = listed[is_shown][:top]
         reasons = Reasons(candidates, ranker, rows.take(shown), shown - candidates.first_listed)
 
-        is_typed = is_cleared & ~reviews.is_reviewed[learned]
-        is_sample = is_plain_sample(is_typed[ranker.ordinary], ~is_cleared[ranker.ordinary])
-        has_typed_outcomes = bool(is_typed.any()) and not is_sample
-        trust = None
-        if not reviews.rounds and not has_typed_outcomes:
-            trust = left_out_test(ranker)
-        elif not has_typed_outcomes:
-            # The list chose the positives that were found, so the test must not know of them.
-            first = np.arange(candidates.table_rows)
-            first_day = _task_of(candidates, first, reviews.states[first] == State.KNOWN)
-            if first_day.y.any():
-                # Reviewed rows were at the top of earlier lists.
-                order = pd.unique(np.append(np.flatnonzero(reviews.is_reviewed), ranker.ordinary))
-                trust = left_out_test(fit(first_day, is_typed[first], order=order))
+        is_cleared_in_table = (is_cleared & ~reviews.is_reviewed[is_learned])[ranker.ordinary]
+        is_sample = is_plain_sample(is_cleared_in_table, ~is_cleared[ranker.ordinary])
+        is_selected = is_cleared_in_table.any() and not is_sample
+        has_typed_outcomes = bool(is_selected or reviews.typed_from)
+        trust = None if has_typed_outcomes else _first_day_test(candidates, reviews, ranker, fit)
 
     # A few cleared rows are the hardest ones, so alone they would overstate the rate.
-    is_reference = is_typed[ranker.ordinary] if is_sample else np.ones(len(ranker.ordinary), bool)
-    is_among = not (candidates.has_new or is_sample)
+    reference = ranker.ordinary_scores[is_cleared_in_table] if is_sample else ranker.ordinary_scores
+    in_reference = not (candidates.has_new or is_sample)
+    places = listed - candidates.first_listed
     lines = pd.Series(reasons.lines, index=shown, dtype="str")
     frame = pd.DataFrame(
         {
             "rank": np.arange(1, len(listed) + 1),
-            "row": listed - candidates.first_listed + 1,
-            **identifiers(candidates.table, candidates.sheet, listed - candidates.first_listed),
+            "row": places + 1,
+            **identifiers(candidates.table, candidates.sheet, places),
             "score": scores,
-            "false_alarm_rate": false_alarm_rates(
-                scores, ranker.ordinary_scores[is_reference], is_among
-            ),
+            "false_alarm_rate": false_alarm_rates(scores, reference, in_reference),
             "reasons": _joined(marks["mark"], lines).reindex(listed).array,
         }
     )
@@ -120,14 +103,44 @@ def ranking_of(
     )
 
 
-def _task_of(candidates: Candidates, rows: np.ndarray, is_positive: np.ndarray) -> Task:
+def _in_order(
+    candidates: Candidates, ranker: Ranker, rows: Rows, is_listed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the listed candidates and their scores, best first."""
+    if not candidates.has_new:
+        is_kept = is_listed[ranker.ordinary]
+        return ranker.ordinary[is_kept], ranker.ordinary_scores[is_kept]
+    listed = np.flatnonzero(is_listed)
+    scores = ranker.scores(rows.take(listed))
+    order = np.argsort(-scores, kind="stable")
+    return listed[order], scores[order]
+
+
+def _first_day_test(
+    candidates: Candidates, reviews: Reviews, latest: Ranker, fit: Callable[..., Ranker]
+) -> Trust | None:
+    """Test the list without any outcome, since it chose the positives that were found."""
+    if not reviews.rounds:
+        return left_out_test(latest)
+    is_in_table = np.arange(len(reviews.states)) < candidates.table_rows
+    task = _task_of(candidates, is_in_table, reviews.states == State.KNOWN)
+    if task.y.sum() < 2:
+        return None
+    is_cleared = (reviews.states == State.CLEARED) & ~reviews.is_reviewed
+    # Reviewed rows were at the top of earlier lists.
+    order = pd.unique(np.append(np.flatnonzero(reviews.is_reviewed), latest.ordinary))
+    return left_out_test(fit(task, is_cleared[is_in_table], order=order))
+
+
+def _task_of(candidates: Candidates, is_taken: np.ndarray, is_positive: np.ndarray) -> Task:
     """Return the task of the table's rows and any after them, with the levels of both files."""
     task = candidates.table.task
+    rows = np.flatnonzero(is_taken)
     groups = pd.factorize(candidates.groups[rows])[0]
     return replace(
         task,
         X=task.X if len(rows) == len(task.y) else candidates.X[rows],
-        y=is_positive.astype(np.int8),
+        y=is_positive[rows].astype(np.int8),
         levels={at: each.levels for at, each in enumerate(candidates.features) if each.levels},
         groups=groups if groups.max() + 1 < len(rows) else None,
         times=None,
@@ -145,23 +158,24 @@ def _require_enough(task: Task, name: str) -> None:
         )
 
 
-def _assigned(candidates: Candidates, learned: np.ndarray, assignment: Assignment) -> Rows:
+def _assigned(candidates: Candidates, is_learned: np.ndarray, assignment: Assignment) -> Rows:
     """Return every candidate with the models that may score it, which are those of its group."""
     if not candidates.has_new:
         return assignment.rows
     _, repeats, part_count = assignment.rows.may_score.shape
     # A row of no known group gets its parts by its values, so that its place does not matter.
     hashes = pd.util.hash_pandas_object(pd.DataFrame(candidates.X), index=False).to_numpy()
-    parts = (hashes[:, None] >> 16 * np.arange(repeats, dtype=np.uint64)) % part_count
+    shifts = 16 * np.arange(repeats, dtype=np.uint64)  # other bits for each repeat
+    parts = (hashes[:, None] >> shifts) % part_count
     may_score = parts[:, :, None] != np.arange(part_count)
     committee = np.full(len(hashes), ALL_POSITIVES)
 
-    mate_of_group = np.full(candidates.groups.max() + 1, -1)
-    mate_of_group[candidates.groups[learned]] = np.arange(len(learned))
-    mates = mate_of_group[candidates.groups]
-    has_mate = mates >= 0
-    may_score[has_mate] = assignment.rows.may_score[mates[has_mate]]
-    committee[has_mate] = assignment.rows.committee[mates[has_mate]]
+    task_row_of_group = np.full(candidates.groups.max() + 1, -1)
+    task_row_of_group[candidates.groups[is_learned]] = np.arange(is_learned.sum())
+    task_rows = task_row_of_group[candidates.groups]
+    is_known = task_rows >= 0
+    may_score[is_known] = assignment.rows.may_score[task_rows[is_known]]
+    committee[is_known] = assignment.rows.committee[task_rows[is_known]]
     return Rows(candidates.X, committee, may_score)
 
 
@@ -178,9 +192,9 @@ def is_plain_sample(is_cleared: np.ndarray, is_open: np.ndarray) -> bool:
     return bool(auc < max(MAX_SAMPLE_AUC, 0.5 + 2 * standard_error))
 
 
-def false_alarm_rates(scores: np.ndarray, reference: np.ndarray, is_among: bool) -> np.ndarray:
+def false_alarm_rates(scores: np.ndarray, reference: np.ndarray, in_reference: bool) -> np.ndarray:
     """Each row counts among the reference rows, so that no score is said to be impossible."""
-    itself = int(not is_among)
+    itself = int(not in_reference)
     as_high = len(reference) - np.sort(reference).searchsorted(scores)
     return (as_high + itself) / (len(reference) + itself)
 

@@ -18,7 +18,7 @@ from mixboost.wording import shortened
 MAX_COLUMNS_TRIED = 40
 MAX_REASONS = 3
 MIN_SHARE = 0.2  # of the strongest reason's effect
-ROWS_AT_ONCE = 200
+CELLS_AT_ONCE = 1_000_000
 MAX_WORDS = 3
 SAMPLE_TEXTS = 5_000
 MAX_WORD_P_VALUE = 0.1
@@ -34,7 +34,7 @@ class Reasons:
     ----------
     lines : list of str
         For each row, its strongest columns.
-    column_shares : dict of str to float
+    column_shares : dict of Feature to float
         Each column's share of all the effects that raise those rows, largest first.
     """
 
@@ -56,14 +56,16 @@ class Reasons:
 
         self.lines: list[str] = []
         totals = np.zeros(len(self.features))
-        for start in range(0, len(places), ROWS_AT_ONCE):
-            batch = np.arange(len(places))[start : start + ROWS_AT_ONCE]
-            columns = self._columns_to_try(top.X[batch])
+        tried = self._columns_to_try(top.X)
+        step = CELLS_AT_ONCE // (tried.shape[1] * len(self.features)) + 1
+        for start in range(0, len(places), step):
+            batch = np.arange(len(places))[start : start + step]
+            columns = tried[batch]
             effects = self._effects(top.take(batch), columns)
             np.add.at(totals, columns, effects.clip(min=0))
             self.lines += map(self._line, places[batch], columns, effects)
         self.column_shares = {
-            self.features[at].name: totals[at] / totals.sum()
+            self.features[at]: totals[at] / totals.sum()
             for at in np.argsort(-totals, kind="stable")
             if totals[at] > 0
         }

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -23,7 +24,8 @@ from mixboost.ranking.matching import Matcher
 from mixboost.ranking.worksheet import WORKSHEET_NAME
 from mixboost.wording import counted
 
-SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv")  # that are looked for in a folder
+# In a folder. The last two cannot be read, but their outcomes must not be passed over.
+SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv", ".xls", ".ods")
 UNSURE = "unsure"
 
 
@@ -39,6 +41,11 @@ class Worksheet(NamedTuple):
     path: Path | None
 
 
+class RoundKey(NamedTuple):
+    name: str
+    folder: Path | None
+
+
 class Round(NamedTuple):
     name: str
     is_hit: np.ndarray  # for each row that it settled, in the order of their ranks
@@ -50,6 +57,7 @@ class Reviews:
     is_reviewed: np.ndarray  # whether a worksheet has its outcome
     rounds: list[Round]
     notes: list[str]
+    typed_from: Path | None  # a worksheet that listed some of the table's own positives
 
     @property
     def is_positive(self) -> np.ndarray:
@@ -78,14 +86,17 @@ def open_worksheets(given: Sequence[DatasetName], tables: Sequence[object]) -> l
 
 def _in_folder(folder: Path, others: set[Path]) -> list[Worksheet]:
     worksheets = []
-    for path in sorted(folder.iterdir()):
-        is_ours = WORKSHEET_NAME.match(path.name)
-        is_table = path.suffix.lower() in SUFFIXES and path.resolve() not in others
-        # Excel and LibreOffice keep a lock file beside one that is open.
-        if path.is_file() and not path.name.startswith(("~$", ".")) and (is_ours or is_table):
-            sheet = read_sheet(path)
-            if is_ours or (sheet.named("row") and sheet.named("outcome")):
-                worksheets.append(Worksheet(sheet, path))
+    for path in _tables_in(folder):
+        if path.resolve() in others:
+            continue
+        sheet = read_sheet(path)
+        if WORKSHEET_NAME.match(path.name) or (sheet.named("row") and sheet.named("outcome")):
+            worksheets.append(Worksheet(sheet, path))
+        elif sheet.named("outcome"):
+            raise MixboostError(
+                f"{path} has a column 'outcome' but none 'row'. If it is a worksheet, give the "
+                "files to --reviewed by name. If not, move it out of that folder."
+            )
     if not worksheets:
         raise MixboostError(
             f"--reviewed: {str(folder)!r} has no worksheet, which is a table with the columns "
@@ -94,7 +105,16 @@ def _in_folder(folder: Path, others: set[Path]) -> list[Worksheet]:
     return worksheets
 
 
-def reviews_of(candidates: Candidates, worksheets: Sequence[Worksheet]) -> Reviews:
+def _tables_in(folder: Path) -> list[Path]:
+    def is_table(path: Path) -> bool:
+        # Excel and LibreOffice keep a lock file beside one that is open.
+        is_hidden = path.name.startswith(("~$", "."))
+        return path.suffix.lower() in SUFFIXES and path.is_file() and not is_hidden
+
+    return sorted(filter(is_table, folder.iterdir())) if folder.is_dir() else []
+
+
+def reviews_of(candidates: Candidates, worksheets: Sequence[Worksheet], out: Path) -> Reviews:
     table = candidates.table
     labelled = np.full(len(candidates.groups), State.OPEN, np.int8)
     if table.is_unlabelled.any():
@@ -103,10 +123,10 @@ def reviews_of(candidates: Candidates, worksheets: Sequence[Worksheet]) -> Revie
 
     states = labelled.copy()
     sources: dict[int, str] = {}  # where each reviewed row's outcome stands
-    hits: dict[str, list[bool]] = {}
+    hits: dict[RoundKey, list[bool]] = {}
     notes = []
     matcher = Matcher(candidates)
-    for name, sheet in _in_order(worksheets):
+    for key, sheet in _in_order(worksheets):
         sheet, is_yes = _answered(sheet, candidates)
         if not len(is_yes):
             notes.append(f"{sheet.name} has no outcomes yet.")
@@ -124,24 +144,37 @@ def reviews_of(candidates: Candidates, worksheets: Sequence[Worksheet]) -> Revie
             if row not in sources:
                 sources[row] = place
                 states[row] = State.FOUND if is_yes[at] else State.CLEARED
-                hits.setdefault(name, []).append(is_yes[at])
+                hits.setdefault(key, []).append(is_yes[at])
     is_reviewed = np.zeros(len(states), bool)
     is_reviewed[list(sources)] = True
-    rounds = [Round(name, np.array(is_hit)) for name, is_hit in hits.items()]
-    return Reviews(states, is_reviewed, rounds, notes)
+    rounds = [Round(key.name, np.array(is_hit)) for key, is_hit in hits.items()]
+    typed_from = _listing_any(states == State.KNOWN, matcher, out)
+    return Reviews(states, is_reviewed, rounds, notes, typed_from)
 
 
-def _in_order(worksheets: Sequence[Worksheet]) -> list[tuple[str, Sheet]]:
+def _listing_any(is_wanted: np.ndarray, matcher: Matcher, folder: Path) -> Path | None:
+    """Return a worksheet with such a row. It is the only trace of a yes typed over a label."""
+    for path in _tables_in(folder):
+        with suppress(MixboostError):  # as it may be about another table
+            if WORKSHEET_NAME.match(path.name) and is_wanted[matcher.rows(read_sheet(path))].any():
+                return path
+    return None
+
+
+def _in_order(worksheets: Sequence[Worksheet]) -> list[tuple[RoundKey, Sheet]]:
     """Return each one's round, earliest first. Copies of review-2, say, are of one round."""
 
-    def round_of(worksheet: Worksheet) -> str:
-        if worksheet.path is None:
-            return worksheet.sheet.name
-        ours = WORKSHEET_NAME.match(worksheet.path.name)
-        return ours[0].lower() if ours else worksheet.path.stem
+    def round_of(sheet: Sheet, path: Path | None) -> RoundKey:
+        if path is None:
+            return RoundKey(sheet.name, None)
+        ours = WORKSHEET_NAME.match(path.name)
+        return RoundKey(ours[0].lower() if ours else path.stem, path.resolve().parent)
 
-    named = [(round_of(worksheet), worksheet.sheet) for worksheet in worksheets]
-    return sorted(named, key=lambda each: re.sub(r"\d+", lambda run: run[0].zfill(20), each[0]))
+    def padded(name: str) -> str:
+        return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
+
+    keyed = [(round_of(sheet, path), sheet) for sheet, path in worksheets]
+    return sorted(keyed, key=lambda each: padded(each[0].name))
 
 
 def _answered(sheet: Sheet, candidates: Candidates) -> tuple[Sheet, np.ndarray]:
@@ -168,6 +201,7 @@ def _meanings(candidates: Candidates) -> Iterator[tuple[str, bool]]:
         yield from ((yes, True), (no, False))
     table = candidates.table
     for label in table.classes:
-        yield spelling_key(label), label == table.minority
+        if spelling_key(label) != UNSURE:
+            yield spelling_key(label), label == table.minority
     # The worksheet's own choices keep their meaning, whatever the table calls its positives.
     yield from (("yes", True), ("no", False))

@@ -36,6 +36,7 @@ class Trust:
 def compared_rows(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Return places in a ranking, ever sparser after the first, and how many each stands for."""
     share = np.minimum(COMPARED_IN_FULL / np.arange(1, count + 1), 1)
+    # Systematic sampling: a place is taken whenever the shares add up to another whole row.
     places = np.flatnonzero(np.diff(np.floor(share.cumsum() + rng.random()), prepend=0))
     return places, 1 / share[places]
 
@@ -46,29 +47,30 @@ def left_out_test(ranker: Ranker) -> Trust | None:
     count = ranker.assignment.left_out_count
     if not count:
         return None
+    ranker.committees.fit(range(count))
     ranked = ranker.ordinary
-    strangers = ranked[rows.committee[ranked] == ALL_POSITIVES]
+    groups = ranker.task.row_groups
     positives = np.flatnonzero(ranker.task.y)
-    samples = []
+    shares = np.full(len(positives), 0.5)  # of the ordinary rows that are ahead of each positive
+    quantiles = shares.copy()
     for committee in range(count):
-        # If every group has a positive, a committee may score only those that it lacks.
-        pool = strangers if len(strangers) else ranked[rows.committee[ranked] == committee]
+        # The groups of the committee's own positives would rank high for that reason alone.
+        pool = ranked[np.isin(rows.committee[ranked], [ALL_POSITIVES, committee])]
+        if not len(pool):
+            continue
         places, weights = compared_rows(len(pool), ranker.rng)
-        samples.append((pool[places], weights))
-    sizes = [len(sample) for sample, _ in samples]
-    asked = rows.take(np.concatenate([*(sample for sample, _ in samples), positives]))
-    asked.committee[: sum(sizes)] = np.arange(count).repeat(sizes)
-    *of_samples, of_positives = np.split(ranker.scores(asked), np.cumsum(sizes))
-
-    shares = np.full(len(positives), 0.5)
-    for at, committee in enumerate(rows.committee[positives]):
-        scores = of_samples[committee]
-        if len(scores):
-            is_ahead = (scores > of_positives[at]) + (scores == of_positives[at]) / 2
-            shares[at] = np.average(is_ahead, weights=samples[committee][1])
+        is_left_out = rows.committee[positives] == committee
+        asked = rows.take(np.append(pool[places], positives[is_left_out]))
+        scores = ranker.scores(asked._replace(committee=np.full(len(asked.X), committee)))
+        ordinary_scores, positive_scores = np.split(scores, [len(places)])
+        is_ahead = (np.sign(ordinary_scores - positive_scores[:, None]) + 1) / 2  # a tie is half
+        shares[is_left_out] = np.average(is_ahead, axis=1, weights=weights)
+        # To be ahead of a few groups proves little.
+        pool_groups = len(np.unique(groups[pool]))
+        quantiles[is_left_out] = (shares[is_left_out] * pool_groups + 0.5) / (pool_groups + 1)
     ranks = 1 + np.rint(shares * len(ranked)).astype(int)
-    p_value = combined_p_value((ranks - 0.5) / (len(ranked) + 1), ranker.task.row_groups[positives])
     order = np.argsort(ranks, kind="stable")
+    p_value = combined_p_value(quantiles, groups[positives])
     return Trust(positives[order], ranks[order], len(ranked), p_value)
 
 

@@ -7,6 +7,7 @@ from scipy.special import betaincinv
 
 from mixboost.data.leaks.screen import given
 from mixboost.ranking.candidates import Candidates
+from mixboost.ranking.committee import MAX_LEFT_OUT
 from mixboost.ranking.ranking import Ranking
 from mixboost.ranking.reviews import Reviews, Round, State
 from mixboost.ranking.trust import SIGNIFICANCE_LEVEL, Trust
@@ -58,16 +59,21 @@ def _trust_lines(
     trust = ranking.trust
     if ranking.has_typed_outcomes:
         cleared = int(((reviews.states == State.CLEARED) & ~reviews.is_reviewed).sum())
-        yield (
-            f"The table has {counted(known, 'positive')} and {counted(cleared, 'cleared row')}, "
-            "and the list has learned from both."
-        )
+        if cleared:
+            yield (
+                f"The table has {counted(known, 'positive')} and {counted(cleared, 'cleared row')}"
+                ", and the list has learned from both."
+            )
+        else:
+            yield f"Some of the table's positives are rows that {reviews.typed_from} listed."
         yield (
             "The table cannot show whether the list beats chance: positives that an earlier list "
             "found would rank high in any case. To have it tested, label only your first "
             "positives in the table, and give the later outcomes to --reviewed."
         )
-    elif trust is None and not reviews.rounds:
+    elif trust is None and reviews.rounds:
+        yield "Too few of the positives were known before the reviews to test the list on them."
+    elif trust is None:
         which = "is one known positive" if known == 1 else "are known positives of one group only"
         yield (
             f"Nothing shows how good this ranking is: there {which}, so none can be left out to "
@@ -76,7 +82,7 @@ def _trust_lines(
     elif trust and reviews.rounds:
         outcome = "show that the list beats" if trust.beats_chance else "cannot tell the list from"
         yield (
-            f"Your first {known:,} positives, each left out in turn, {outcome} chance "
+            f"Your first {known:,} positives, left out in turn, {outcome} chance "
             f"({_p_value(trust)}). Those that the list found are no part of that test."
         )
     elif trust:
@@ -98,9 +104,11 @@ def _left_out_lines(trust: Trust, top: int, of_table: str) -> Iterator[str]:
         )
     top = min(top, trust.list_length)
     by_chance = len(ranks) * top / trust.list_length
+    how = "one" if len(ranks) <= MAX_LEFT_OUT else "a few"
     yield (
-        f"Left out one at a time, {(ranks <= top).sum():,} of your {len(ranks):,} known positives "
-        f"would be in the top {top:,}{of_table}, where chance would put {two_digits(by_chance)}."
+        f"Left out {how} at a time, {(ranks <= top).sum():,} of your {len(ranks):,} known "
+        f"positives would be in the top {top:,}{of_table}, where chance would put "
+        f"{two_digits(by_chance)}."
     )
     half = ranks[(len(ranks) - 1) // 2]
     yield (
@@ -113,16 +121,17 @@ def _columns_lines(ranking: Ranking, candidates: Candidates) -> Iterator[str]:
     shares = list(ranking.column_shares.items())[:MAX_COLUMNS_NAMED]
     if not shares or len(candidates.features) == 1:
         return
-    name, share = shares[0]
+    feature, share = shares[0]
     if share >= ONE_COLUMN_SHARE:
-        feature = next(each for each in candidates.table.features if each.name == name)
         yield (
-            f"One column makes this list: {name!r} gives {share:.0%} of what lifts the top rows. "
-            f"If it is only filled in after a row is judged, give {given('--drop', feature)}."
+            f"One column makes this list: {feature.name!r} gives {share:.0%} of what lifts the top "
+            f"rows. If it is only filled in after a row is judged, "
+            f"give {given('--drop', feature)}."
         )
         return
     named = [shares[0], *(each for each in shares[1:] if each[1] >= MIN_COLUMN_SHARE)]
-    yield f"The top rows rest most on {listing([f'{n!r} ({s:.0%})' for n, s in named])}."
+    parts = [f"{feature.name!r} ({share:.0%})" for feature, share in named]
+    yield f"The top rows rest most on {listing(parts)}."
 
 
 def _list_lines(ranking: Ranking, candidates: Candidates, reviews: Reviews) -> Iterator[str]:

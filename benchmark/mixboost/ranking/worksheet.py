@@ -19,14 +19,15 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
 from mixboost.atomic import explaining_write_errors
+from mixboost.data.leaks.identifiers import is_identifier
 from mixboost.data.reading.sheet import Sheet
 from mixboost.data.user_table import UserTable
-from mixboost.inputs.cells import Column, Kind
+from mixboost.inputs.cells import Column, Kind, matches
 from mixboost.inputs.columns import Feature
 from mixboost.ranking.candidates import Candidates, counterpart
 from mixboost.ranking.identifiers import OUR_COLUMNS, identifying, unused_name
 
-WORKSHEET_NAME = re.compile(r"(?i)review-(\d+)")
+WORKSHEET_NAME = re.compile(r"(?i)review-(?!20\d\d\b)(\d+)")  # a year is no round
 MAX_COLUMNS = 1_000
 MAX_CHARACTERS = 32_767  # Excel's limit for a cell
 MAX_EXACT = 1e15  # Excel keeps 15 digits
@@ -65,7 +66,10 @@ def cells_of(known: Feature, table: UserTable, sheet: Sheet, rows: np.ndarray) -
         return None
     column = replace(column, cells=column.cells.take(rows))
     numbers = np.full(len(rows), np.nan)
-    if known.kind is Kind.NUMBERS:
+    is_grouped_code = (
+        is_identifier(known) and column.is_text and matches(column.cells, "[.,]").any()
+    )
+    if known.kind is Kind.NUMBERS and not is_grouped_code:
         with suppress(ValueError):  # a new file's identifier may be A17
             numbers = known.reader.transform(column).values
     return [

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mixboost.inputs.cells import Kind, matches, trimmed
 from mixboost.inputs.columns import Feature
@@ -14,6 +15,8 @@ from mixboost.inputs.levels import WORD
 
 SAMPLE_ROWS = 100
 MIN_CORRELATION = 0.8
+MIN_RANK_SPREAD = 0.2  # it is 0.29 without ties
+MAX_COLUMNS = 5_000
 MAX_PAIRS = 5
 MAX_WORDS = 10
 VOCABULARY = 1_000  # about how many words could have been the minority's by chance
@@ -26,7 +29,8 @@ class Derived(NamedTuple):
 
 
 def derived_columns(features: Sequence[Feature], y: np.ndarray) -> Iterator[Derived]:
-    yield from _differences([f for f in features if not f.levels and f.distinct > 2], y)
+    numbers = [feature for feature in features if not feature.levels and feature.distinct > 2]
+    yield from _differences(numbers[:MAX_COLUMNS], y)
     for feature in features:
         if feature.kind is Kind.TEXT:
             yield from _words(feature, y)
@@ -38,12 +42,15 @@ def _differences(features: list[Feature], y: np.ndarray) -> Iterator[Derived]:
         return
     majority = np.flatnonzero(~y)
     sample = majority[:: len(majority) // SAMPLE_ROWS + 1]
-    X = np.array([feature.values[sample] for feature in features])
-    ranks = X.argsort(axis=1).argsort(axis=1)
-    correlations = np.triu(np.corrcoef(ranks, dtype=np.float32), 1)
+    ranks = pd.DataFrame(np.array([each.values[sample] for each in features]).T).rank(pct=True)
+    # A column that is mostly one value, or gaps, goes together with another by chance.
+    ranks = ranks.loc[:, ranks.std() > MIN_RANK_SPREAD].fillna(0.5)
+    if ranks.shape[1] < 2:
+        return
+    correlations = np.triu(np.corrcoef(ranks.T, dtype=np.float32), 1)
     pairs = np.argwhere(correlations > MIN_CORRELATION)
     for pair in pairs[np.argsort(-correlations[*pairs.T], kind="stable")[:MAX_PAIRS]]:
-        first, second = (features[at] for at in pair)
+        first, second = (features[at] for at in ranks.columns[pair])
         difference = replace(first, values=(first.values - second.values).round(6))
         yield Derived([first, second], difference, len(features) ** 2)
 
