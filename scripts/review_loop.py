@@ -50,7 +50,7 @@ def pine_forest(X: np.ndarray, seed: int) -> Ordering:
     from coniferest.label import Label
     from coniferest.pineforest import PineForest
 
-    model = PineForest(random_seed=seed, n_jobs=1)
+    model = PineForest(n_subsamples=min(256, len(X)), random_seed=seed, n_jobs=1)
 
     def ordering(is_checked: np.ndarray, is_found: np.ndarray) -> np.ndarray:
         labels = np.where(is_found[is_checked], Label.ANOMALY, Label.REGULAR)

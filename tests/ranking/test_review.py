@@ -256,6 +256,36 @@ def test_an_identifier_that_both_files_use_goes_to_the_row_with_those_values():
     assert reviewed(table, filled(table), filled(table, new), new=new) == [[11, 71], [31, 91]]
 
 
+def test_identifiers_that_were_given_anew_are_noticed():
+    table = claims(60).drop(columns="claim").assign(id=range(1, 61))
+    with pytest.raises(MixboostError, match="not those of '31', but those of row 30"):
+        reviewed(table.drop(20).assign(id=range(1, 60)), filled(table))
+
+
+def test_every_sheet_of_a_workbook_is_read(tmp_path):
+    table = claims(60)
+    with pd.ExcelWriter(tmp_path / "both.xlsx") as writer:
+        table.describe().to_excel(writer, sheet_name="Summary")
+        filled(table)[:1].to_excel(writer, sheet_name="Ann", index=False)
+        filled(table)[1:].to_excel(writer, sheet_name="Bo", index=False)
+    assert reviewed(table, tmp_path / "both.xlsx") == [[11], [31]]
+
+
+def test_where_the_positives_are_labelled_no_an_outcome_needs_other_words():
+    table = claims(60).replace("yes", "no")
+    with pytest.raises(MixboostError, match="Write positive for a row like your positives"):
+        reviewed(table, filled(table))
+    assert reviewed(table, filled(table).assign(outcome=["positive", "negative", ""])) == [
+        [11],
+        [31],
+    ]
+
+
+def test_outcomes_that_were_not_given_are_pointed_out(rank):
+    fill(rank(claims(100, shift=2)).attrs["worksheet"], lambda row: row <= KNOWN + HIDDEN)
+    assert "has not learned from the outcomes in" in rank(claims(100, shift=2)).attrs["verdict"][0]
+
+
 def test_bare_row_numbers_are_never_a_new_files():
     with pytest.raises(MixboostError, match="has no row 70"):
         reviewed(claims(60), pd.DataFrame({"row": [70], "outcome": "no"}), new=fresh(90))
@@ -276,7 +306,7 @@ def test_without_an_identifier_the_cells_tell_a_new_files_rows_from_the_tables()
     ("columns", "message"),
     [
         ({"row": [9, 9], "outcome": ["yes", "no"]}, "conflict: .*row 1 says yes, and .*row 2 says"),
-        ({"row": [2], "outcome": ["no"]}, "conflict: row 2 of frame 'data' says yes"),
+        ({"row": [2], "outcome": ["no"]}, "conflict: the label in row 2 of frame 'data' says yes"),
         ({"row": [9], "outcome": ["maybe"]}, "row 1, column 'outcome': 'maybe' is no outcome"),
         ({"row": [61], "outcome": ["no"]}, "has no row 61"),
         ({"row": [0], "outcome": ["no"]}, "is no row's number"),

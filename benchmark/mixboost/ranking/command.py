@@ -20,7 +20,7 @@ from mixboost.ranking.method import Method, specs_of
 from mixboost.ranking.ranking import ranking_of
 from mixboost.ranking.reviews import open_worksheets, reviews_of
 from mixboost.ranking.verdict import verdict
-from mixboost.ranking.worksheet import save_worksheet, worksheet_rows
+from mixboost.ranking.worksheet import outcome_words, save_worksheet, worksheet_rows
 from mixboost.report import escaping
 from mixboost.report.output import Output
 from mixboost.report.page import Block, page
@@ -65,6 +65,8 @@ def rank(asked: Question, out: Path) -> Answer:
     specs = specs_of(asked.method, asked.classifier)
     table = user_table(*open_table(asked.table), asked.options, for_ranking=True)
     name, new = (table.task.id, None) if asked.new is None else open_table(asked.new)
+    if new and new.name == table.sheet.name:
+        new.name = f"the new {new.name}"
     candidates = candidates_of(table, new)
     reviews = reviews_of(candidates, worksheets, out)
     notes = [plain(note) for note in (*table.task.notes, *candidates.notes, *reviews.notes)]
@@ -98,7 +100,8 @@ def rank(asked: Question, out: Path) -> Answer:
     next_step = []
     if len(ranking.top):
         rows = worksheet_rows(candidates, ranking.top)
-        worksheet = str(save_worksheet(rows, out, [path.name for path in paths]))
+        earlier = [each.name for each in reviews.rounds]
+        worksheet = str(save_worksheet(rows, out, earlier, outcome_words(table)[0]))
         next_step.append(
             f"Fill in the column 'outcome' of {worksheet}. Then give it to --reviewed, with any "
             "earlier worksheets."

@@ -28,7 +28,7 @@ def identifying(table: UserTable) -> list[Feature]:
 
 
 def row_identifiers(table: UserTable) -> list[Feature]:
-    """Return the identifiers of single rows, of which those named so and codes come first."""
+    """Return the identifiers of single rows, with codes first, as numbers may be given anew."""
 
     def is_row_number(feature: Feature) -> bool:
         is_count = feature.is_whole and feature.present.min() in (0, 1)
@@ -43,7 +43,7 @@ def row_identifiers(table: UserTable) -> list[Feature]:
         and not is_row_number(feature)
         and not (is_named(feature.name, ENTITY_NAME) and feature.distinct < len(feature.values))
     ]
-    return sorted(found, key=lambda each: (-each.distinct, not is_named(each.name, ID_NAME)))
+    return sorted(found, key=lambda each: (each.is_whole, not is_named(each.name, ID_NAME)))
 
 
 def identifiers(table: UserTable, sheet: Sheet, rows: np.ndarray) -> dict[str, pd.Series]:

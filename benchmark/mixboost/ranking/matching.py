@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from mixboost.data.reading.sheet import Sheet
+from mixboost.errors import MixboostError
 from mixboost.inputs.cells import CellError, Column, Kind, shown
 from mixboost.inputs.columns import ColumnReader, Feature, spelling_key
 from mixboost.ranking.candidates import Candidates, counterpart
@@ -16,6 +17,7 @@ from mixboost.ranking.worksheet import texts_of, users_columns
 # A spreadsheet saves a CSV file as it shows it: with six digits or more, and times to the minute.
 RELATIVE_TOLERANCE = 1e-5
 SECONDS_TOLERANCE = 60
+MAX_SEARCHES = 30  # for the true row of one whose values have changed
 MIN_AGREEMENT = 0.5  # of the cells of rows that were matched by their identifier
 
 
@@ -53,29 +55,56 @@ class Matcher:
         places = np.arange(len(texts)).repeat(list(map(len, named)))
         options = np.array([row for found in named for row in found], int)
         shares = self._shares_alike(worksheet.take(places), options)
+        fits = np.ones(len(texts))
         for at in np.flatnonzero(texts).tolist():
-            name = shown(column.cells, at)
             if not named[at]:
                 files = " or ".join(sheet.name for sheet in self.sheets)
                 problem = (
-                    f"{name} is not in {files}. Correct it, add that row to the table, or take it "
-                    "out of the worksheet."
+                    f"{texts[at]!r} is not in {files}. If it came from an earlier "
+                    "--new file, append that file to the table. Otherwise correct or delete it."
                 )
                 raise worksheet.error(at, column, problem)
             its_shares = shares[places.searchsorted(at) :][: len(named[at])]
-            # Values may be corrected between rounds, but not most of them.
-            if its_shares.max() < MIN_AGREEMENT:
-                problem = (
-                    f"most of its values differ from those that the table has for {name}. If it is "
-                    f"the same row, give a copy with only {heading!r} and 'outcome'."
-                )
-                raise worksheet.error(at, column, problem)
+            fits[at] = its_shares.max()
             best = np.array(named[at])[its_shares == its_shares.max()]
             # A row that both files have is the table's, and copies are as good as one another.
             is_in_one = len(best) == 1 or best[1] >= self.candidates.table_rows
             are_copies = len(np.unique(self.candidates.X[best], axis=0)) == 1
             rows[at] = best[0] if is_in_one or are_copies else -1
+        self._require_same_rows(worksheet, column, fits)
         return rows
+
+    def _require_same_rows(self, worksheet: Sheet, column: Column, fits: np.ndarray) -> None:
+        """Values may be corrected between rounds, but identifiers may not be given anew."""
+        for at in np.flatnonzero(fits < 1)[:MAX_SEARCHES].tolist():
+            if (row := self._only_row_like(worksheet.take(np.array([at])))) is not None:
+                is_new = row >= self.candidates.table_rows
+                place = f"row {row - self.starts[is_new] + 1} of {self.sheets[is_new].name}"
+                problem = (
+                    f"its values are not those of {texts_of(column)[at]!r}, but those of {place}. "
+                    "Correct that cell or, if the table was renumbered, give it as it was."
+                )
+                raise worksheet.error(at, column, problem)
+        if fits.mean() < MIN_AGREEMENT:
+            raise MixboostError(
+                f"{worksheet.name}: most of its values differ from those that the table has under "
+                f"the same {column.name!r}. It may be of another table. If only the values were "
+                f"updated, give a copy of it with just {column.name!r} and 'outcome'."
+            )
+
+    def _only_row_like(self, one_row: Sheet) -> int | None:
+        """Return the candidate with the same features, if there is exactly one."""
+        rows = np.arange(len(self.candidates.X))
+        positions = {feature: at for at, feature in enumerate(self.table.features)}
+        for heading, known in self.columns.items():
+            if known in positions and one_row.named(heading):
+                with suppress(CellError):
+                    value = known.reader.transform(one_row.column(heading, "to compare")).values
+                    values = self.candidates.X[rows, positions[known]]
+                    rtol = RELATIVE_TOLERANCE if known.kind is Kind.NUMBERS else 0
+                    rows = rows[np.isclose(values, value, rtol, equal_nan=True)]
+        is_only = len(rows) == 1 and self._shares_alike(one_row, rows)[0] == 1
+        return int(rows[0]) if is_only else None
 
     def _shares_alike(self, worksheet: Sheet, rows: np.ndarray) -> np.ndarray:
         agreement = self._agreement(worksheet, rows) if len(rows) else {}
@@ -138,7 +167,7 @@ class Matcher:
             at,
             column,
             f"{problem} The table has changed under its row numbers, or that cell was edited. Give "
-            "the table as it was; with an identifier column, it may change between rounds.",
+            "the table as it was. Only with an identifier that names each row once may it change.",
         )
 
     def _agreement(self, worksheet: Sheet, rows: np.ndarray) -> dict[str, np.ndarray]:

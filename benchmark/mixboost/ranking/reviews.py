@@ -13,20 +13,22 @@ import numpy as np
 import pandas as pd
 
 from mixboost.data.catalogue import DatasetName
-from mixboost.data.reading.formats import read_sheet
+from mixboost.data.reading.formats import read_sheets
 from mixboost.data.reading.labels import EMPTY, YES_AND_NO, class_names
 from mixboost.data.reading.sheet import Sheet, frame_sheet
+from mixboost.data.user_table import UserTable
 from mixboost.errors import MixboostError
 from mixboost.inputs.columns import spelling_key
 from mixboost.inputs.containers import as_pandas_frame
 from mixboost.ranking.candidates import Candidates
 from mixboost.ranking.matching import Matcher
-from mixboost.ranking.worksheet import WORKSHEET_NAME
+from mixboost.ranking.worksheet import WORKSHEET_NAME, outcome_words
 from mixboost.wording import counted
 
 # In a folder. The last two cannot be read, but their outcomes must not be passed over.
 SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv", ".xls", ".ods")
 UNSURE = "unsure"
+WHY_CLEARED = "The table has empty labels, so its labelled rows count as checked."
 
 
 class State(IntEnum):
@@ -58,6 +60,7 @@ class Reviews:
     rounds: list[Round]
     notes: list[str]
     typed_from: Path | None  # a worksheet that listed some of the table's own positives
+    not_given: list[Path]  # worksheets in the output folder with outcomes for open rows
 
     @property
     def is_positive(self) -> np.ndarray:
@@ -78,10 +81,17 @@ def open_worksheets(given: Sequence[DatasetName], tables: Sequence[object]) -> l
         elif (path := Path(each).expanduser()).is_dir():
             worksheets += _in_folder(path, others)
         elif path.exists():
-            worksheets.append(Worksheet(read_sheet(path), path))
+            worksheets += _in_file(path)
         else:
             raise MixboostError(f"--reviewed: there is no file or folder {str(path)!r}.")
     return worksheets
+
+
+def _in_file(path: Path) -> list[Worksheet]:
+    """Return each of its sheets that has outcomes; or else the first, to be refused."""
+    sheets = read_sheets(path)
+    with_outcomes = [sheet for sheet in sheets if sheet.named("outcome")]
+    return [Worksheet(sheet, path) for sheet in with_outcomes or sheets[:1]]
 
 
 def _in_folder(folder: Path, others: set[Path]) -> list[Worksheet]:
@@ -89,9 +99,10 @@ def _in_folder(folder: Path, others: set[Path]) -> list[Worksheet]:
     for path in _tables_in(folder):
         if path.resolve() in others:
             continue
-        sheet = read_sheet(path)
+        found = _in_file(path)
+        sheet = found[0].sheet
         if WORKSHEET_NAME.match(path.name) or (sheet.named("row") and sheet.named("outcome")):
-            worksheets.append(Worksheet(sheet, path))
+            worksheets += found
         elif sheet.named("outcome"):
             raise MixboostError(
                 f"{path} has a column 'outcome' but none 'row'. If it is a worksheet, give the "
@@ -125,21 +136,28 @@ def reviews_of(candidates: Candidates, worksheets: Sequence[Worksheet], out: Pat
     sources: dict[int, str] = {}  # where each reviewed row's outcome stands
     hits: dict[RoundKey, list[bool]] = {}
     notes = []
+    if cleared := int((labelled == State.CLEARED).sum()):
+        notes.append(f"Cleared in {table.sheet.name}: {counted(cleared, 'row')}. {WHY_CLEARED}")
     matcher = Matcher(candidates)
     for key, sheet in _in_order(worksheets):
+        listed = len(sheet.row_numbers)
         sheet, is_yes = _answered(sheet, candidates)
         if not len(is_yes):
             notes.append(f"{sheet.name} has no outcomes yet.")
             continue
-        notes.append(f"Read {counted(len(is_yes), 'outcome')} from {sheet.name}.")
+        note = f"Read {counted(len(is_yes), 'outcome')} in the {listed:,} rows of {sheet.name}."
+        if not any(map(sheet.named, matcher.columns)):
+            note += f" Its row numbers are taken as those of {table.sheet.name}, unchecked."
+        notes.append(note)
         for at, row in enumerate(matcher.rows(sheet).tolist()):
             place = f"{sheet.name}, {sheet.row_word} {sheet.row_numbers[at]}"
             was_yes = states[row] in (State.KNOWN, State.FOUND)
             if states[row] != State.OPEN and was_yes != is_yes[at]:
-                earlier = sources.get(row, f"row {row + 1} of {table.sheet.name}")
+                earlier = sources.get(row, f"the label in row {row + 1} of {table.sheet.name}")
                 raise MixboostError(
                     f"Two outcomes conflict: {earlier} says {'yes' if was_yes else 'no'}, and "
                     f"{place} says {'yes' if is_yes[at] else 'no'} of the same row. Correct one."
+                    + ("" if row in sources or was_yes else f" {WHY_CLEARED}")
                 )
             if row not in sources:
                 sources[row] = place
@@ -148,17 +166,30 @@ def reviews_of(candidates: Candidates, worksheets: Sequence[Worksheet], out: Pat
     is_reviewed = np.zeros(len(states), bool)
     is_reviewed[list(sources)] = True
     rounds = [Round(key.name, np.array(is_hit)) for key, is_hit in hits.items()]
-    typed_from = _listing_any(states == State.KNOWN, matcher, out)
-    return Reviews(states, is_reviewed, rounds, notes, typed_from)
+
+    # The output folder changes no score, but it may show that outcomes have gone astray.
+    typed_from = None
+    not_given = []
+    for path, listed_rows, answered_rows in _earlier_worksheets(out, matcher):
+        # This is the only trace of a yes that was typed over a label.
+        if (states[listed_rows] == State.KNOWN).any():
+            typed_from = path
+        if (states[answered_rows] == State.OPEN).any():
+            not_given.append(path)
+    return Reviews(states, is_reviewed, rounds, notes, typed_from, not_given)
 
 
-def _listing_any(is_wanted: np.ndarray, matcher: Matcher, folder: Path) -> Path | None:
-    """Return a worksheet with such a row. It is the only trace of a yes typed over a label."""
+def _earlier_worksheets(
+    folder: Path, matcher: Matcher
+) -> Iterator[tuple[Path, np.ndarray, np.ndarray]]:
+    """Yield those that are about this table, with the rows that they list and that they settle."""
     for path in _tables_in(folder):
-        with suppress(MixboostError):  # as it may be about another table
-            if WORKSHEET_NAME.match(path.name) and is_wanted[matcher.rows(read_sheet(path))].any():
-                return path
-    return None
+        if WORKSHEET_NAME.match(path.name):
+            with suppress(MixboostError):
+                sheet = _in_file(path)[0].sheet
+                rows = matcher.rows(sheet)
+                answered, _ = _answered(sheet, matcher.candidates)
+                yield path, rows, rows[np.isin(sheet.row_numbers, answered.row_numbers)]
 
 
 def _in_order(worksheets: Sequence[Worksheet]) -> list[tuple[RoundKey, Sheet]]:
@@ -182,11 +213,15 @@ def _answered(sheet: Sheet, candidates: Candidates) -> tuple[Sheet, np.ndarray]:
     column = sheet.column("outcome", "for yes or no")
     if not sheet.row_numbers:
         return sheet, np.zeros(0, bool)
-    meanings = dict(_meanings(candidates))
+    meanings = _meanings(candidates.table)
     outcomes = [spelling_key(name) for name in class_names(sheet, column)]
     for at, outcome in enumerate(outcomes):
         if outcome not in (*meanings, EMPTY, UNSURE):
-            problem = f"{outcome[:40]!r} is no outcome. Write yes, no or unsure, or leave it empty."
+            yes, no = outcome_words(candidates.table)[0]
+            problem = (
+                f"{outcome[:40]!r} is no outcome. Write {yes} for a row like your positives, {no} "
+                "for another, or unsure."
+            )
             raise sheet.error(at, column, problem)
     rows = np.flatnonzero([outcome in meanings for outcome in outcomes])
     if len(sheet.named("rank")) == 1:
@@ -195,13 +230,14 @@ def _answered(sheet: Sheet, candidates: Candidates) -> tuple[Sheet, np.ndarray]:
     return sheet.take(rows), np.array([meanings[outcomes[row]] for row in rows], bool)
 
 
-def _meanings(candidates: Candidates) -> Iterator[tuple[str, bool]]:
-    """Yield whether each spelling says yes. The later ones prevail."""
+def _meanings(table: UserTable) -> dict[str, bool]:
+    """Return whether each spelling of an outcome says yes."""
+    meanings = {spelling_key(label): label == table.minority for label in table.classes}
+    meanings.pop(UNSURE, None)
     for yes, no in YES_AND_NO:
-        yield from ((yes, True), (no, False))
-    table = candidates.table
-    for label in table.classes:
-        if spelling_key(label) != UNSURE:
-            yield spelling_key(label), label == table.minority
-    # The worksheet's own choices keep their meaning, whatever the table calls its positives.
-    yield from (("yes", True), ("no", False))
+        if (yes, no) in outcome_words(table):
+            meanings |= {yes: True, no: False}
+        else:
+            meanings.pop(yes, None)
+            meanings.pop(no, None)
+    return meanings

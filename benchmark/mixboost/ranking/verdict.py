@@ -1,6 +1,6 @@
 """The first lines that a user reads: what the reviews found, and how far to trust the list."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import betaincinv
@@ -9,7 +9,7 @@ from mixboost.data.leaks.screen import given
 from mixboost.ranking.candidates import Candidates
 from mixboost.ranking.committee import MAX_LEFT_OUT
 from mixboost.ranking.ranking import Ranking
-from mixboost.ranking.reviews import Reviews, Round, State
+from mixboost.ranking.reviews import Reviews, State
 from mixboost.ranking.trust import SIGNIFICANCE_LEVEL, Trust
 from mixboost.wording import counted, listing
 
@@ -24,7 +24,7 @@ MIN_RARE_ROWS = 10
 
 
 def verdict(ranking: Ranking, candidates: Candidates, reviews: Reviews, top: int) -> list[str]:
-    of_rounds = list(_rounds_lines(reviews.rounds))
+    of_rounds = list(_rounds_lines(reviews))
     of_trust = list(_trust_lines(ranking, candidates, reviews, top))
     of_columns = list(_columns_lines(ranking, candidates))
     is_one_column = max(ranking.column_shares.values(), default=0) >= ONE_COLUMN_SHARE
@@ -32,7 +32,11 @@ def verdict(ranking: Ranking, candidates: Candidates, reviews: Reviews, top: int
     return [*of_rounds, *of_list, *_list_lines(ranking, candidates, reviews)]
 
 
-def _rounds_lines(rounds: Sequence[Round]) -> Iterator[str]:
+def _rounds_lines(reviews: Reviews) -> Iterator[str]:
+    if reviews.not_given:
+        paths = listing(list(map(str, reviews.not_given)))
+        yield f"This list has not learned from the outcomes in {paths}. Give that to --reviewed."
+    rounds = reviews.rounds
     if not rounds:
         return
     hits = sum(int(each.is_hit.sum()) for each in rounds)
@@ -43,13 +47,15 @@ def _rounds_lines(rounds: Sequence[Round]) -> Iterator[str]:
         which = "by round" if len(latest) == len(rounds) else "in the latest rounds"
         line += f": {which}, {listing(latest)}"
     yield f"{line}."
-    if hits:
-        # The lower Clopper-Pearson bound of the hit rate.
-        base_rate = betaincinv(hits, reviewed - hits + 1, SIGNIFICANCE_LEVEL)
+    # The lower Clopper-Pearson bound of the hit rate.
+    base_rate = betaincinv(hits, reviewed - hits + 1, SIGNIFICANCE_LEVEL) if hits else 0
+    if base_rate > reviews.is_positive.mean():
         yield (
             f"That beats picking rows at random, unless over {per_cent(base_rate)} of the "
             "unchecked rows are positives."
         )
+    else:
+        yield "That does not show that the list beats picking rows at random."
 
 
 def _trust_lines(
@@ -152,13 +158,13 @@ def _list_lines(ranking: Ranking, candidates: Candidates, reviews: Reviews) -> I
     marked = marks.index.to_numpy() - candidates.first_listed
     if len(rows := marked[marks["is_settled"]]):
         yield f"Already settled in the table, so marked and not in the worksheet: {_rows(rows)}."
-    if len(rows := marked[~marks["is_settled"]]):
+    if len(rows := np.setdiff1d(marked[~marks["is_settled"]], ranking.unscored)):
         yield (
-            f"In one group with a positive, which their scores do not count: {_rows(rows)}. "
-            "They are marked in ranking.csv. Check those too."
+            f"In the group of a positive, and marked so in ranking.csv: {_rows(rows)}. "
+            "Their scores ignore that tie, so check those too."
         )
     if len(rows := ranking.unscored):
-        yield f"Not ranked, as every model learned from their group: {_rows(rows)}."
+        yield f"Not ranked, as all the positives are in their group: {_rows(rows)}. Check those."
 
 
 def _rows(rows: np.ndarray) -> str:

@@ -1,11 +1,12 @@
 """Write the worksheet that a reviewer fills in. One that exists is never touched."""
 
+import datetime
 import hashlib
 import io
 import os
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import count
@@ -20,10 +21,11 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from mixboost.atomic import explaining_write_errors
 from mixboost.data.leaks.identifiers import is_identifier
+from mixboost.data.reading.labels import YES_AND_NO
 from mixboost.data.reading.sheet import Sheet
 from mixboost.data.user_table import UserTable
 from mixboost.inputs.cells import Column, Kind, matches
-from mixboost.inputs.columns import Feature
+from mixboost.inputs.columns import Feature, spelling_key
 from mixboost.ranking.candidates import Candidates, counterpart
 from mixboost.ranking.identifiers import OUR_COLUMNS, identifying, unused_name
 
@@ -35,9 +37,10 @@ MAX_WIDTH = 60
 MAX_LINES = 8
 LINE_HEIGHT = 15
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_PLAIN_DATE = re.compile(r"(19[1-9]|20\d)\d-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][\d.,]*|0[.,]\d+)([eE][-+]?\d+)?")
 
-Cell = str | float | None
+Cell = str | float | datetime.date | None
 
 
 def users_columns(table: UserTable) -> dict[str, Feature]:
@@ -54,13 +57,19 @@ def users_columns(table: UserTable) -> dict[str, Feature]:
     return columns
 
 
+def outcome_words(table: UserTable) -> list[tuple[str, str]]:
+    """Return the clear ways to say yes and no. If the positives are labelled no, that is none."""
+    clear = [(yes, no) for yes, no in YES_AND_NO if no != spelling_key(table.minority)]
+    return clear if ("yes", "no") in clear else clear[::-1]
+
+
 def storable(text: str) -> str:
     """Return the text with a space for each character that a workbook cannot hold."""
     return _UNSTORABLE.sub(" ", text)[:MAX_CHARACTERS]
 
 
 def cells_of(known: Feature, table: UserTable, sheet: Sheet, rows: np.ndarray) -> list[Cell] | None:
-    """Return plain numbers as numbers, so that they sort, and everything else as it was written."""
+    """Return plain numbers and dates as such, so that they sort, and the rest as it was written."""
     column = counterpart(known.column, table.sheet, sheet)
     if column is None:
         return None
@@ -72,10 +81,16 @@ def cells_of(known: Feature, table: UserTable, sheet: Sheet, rows: np.ndarray) -
     if known.kind is Kind.NUMBERS and not is_grouped_code:
         with suppress(ValueError):  # a new file's identifier may be A17
             numbers = known.reader.transform(column).values
-    return [
-        float(number) if abs(number) < MAX_EXACT and _PLAIN_NUMBER.fullmatch(text) else text or None
-        for number, text in zip(numbers, texts_of(column), strict=True)
-    ]
+
+    def cell(text: str, number: float) -> Cell:
+        if known.kind is Kind.DATES and _PLAIN_DATE.fullmatch(text):
+            with suppress(ValueError):
+                moment = datetime.datetime.fromisoformat(text)
+                return moment if moment.time() != datetime.time() else moment.date()
+        is_plain = abs(number) < MAX_EXACT and _PLAIN_NUMBER.fullmatch(text)
+        return float(number) if is_plain else text or None
+
+    return list(map(cell, texts_of(column), numbers))
 
 
 def texts_of(column: Column) -> list[str]:
@@ -100,8 +115,16 @@ def worksheet_rows(candidates: Candidates, top: pd.DataFrame) -> list[Sequence[C
     return [list(columns), *zip(*columns.values(), strict=True)]
 
 
-def save_worksheet(rows: list[Sequence[Cell]], folder: Path, reviewed: Iterable[str]) -> Path:
-    """Write the next worksheet, unless the folder has one with these rows. Return its path."""
+def save_worksheet(
+    rows: list[Sequence[Cell]],
+    folder: Path,
+    reviewed: Sequence[str],
+    words: tuple[str, str] = ("yes", "no"),
+) -> Path:
+    """Write the next worksheet, unless the folder has one with these rows. Return its path.
+
+    `reviewed` names the earlier rounds, and `words` are the choices of outcome.
+    """
     digest = hashlib.sha256(ascii(rows).encode()).hexdigest()[:16]
     with explaining_write_errors(folder):
         existing = [path for path in sorted(folder.iterdir()) if WORKSHEET_NAME.match(path.name)]
@@ -109,8 +132,10 @@ def save_worksheet(rows: list[Sequence[Cell]], folder: Path, reviewed: Iterable[
             if _digest_in(path) == digest:
                 return path
         names = [*reviewed, *(path.name for path in existing)]
-        last = max((int(m[1]) for m in map(WORKSHEET_NAME.match, names) if m), default=0)
-        content = _workbook(rows, digest)
+        last = max(
+            (int(m[1]) for m in map(WORKSHEET_NAME.match, names) if m), default=len(reviewed)
+        )
+        content = _workbook(rows, digest, words)
         paths = (folder / f"review-{number}.xlsx" for number in count(last + 1))
         return next(path for path in paths if _created(path, content))
 
@@ -139,7 +164,7 @@ def _digest_in(path: Path) -> str | None:
         return None
 
 
-def _workbook(rows: list[Sequence[Cell]], digest: str) -> bytes:
+def _workbook(rows: list[Sequence[Cell]], digest: str, words: tuple[str, str]) -> bytes:
     workbook = Workbook()
     workbook.properties.creator = "mixboost"
     workbook.properties.keywords = digest
@@ -155,12 +180,13 @@ def _workbook(rows: list[Sequence[Cell]], digest: str) -> bytes:
                 cell.data_type = "s"
                 cell.number_format = "@"
     _lay_out(sheet)
+    yes, no = words
     choice = DataValidation(
         type="list",
-        formula1='"yes,no,unsure"',
+        formula1=f'"{yes},{no},unsure"',
         allow_blank=True,
         showInputMessage=True,
-        prompt="yes: it is a positive. no: it is none.",
+        prompt=f"{yes}: it is like the known positives. {no}: it is not.",
     )
     choice.add(f"C2:C{len(rows)}")
     sheet.add_data_validation(choice)

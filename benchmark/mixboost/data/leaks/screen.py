@@ -21,7 +21,7 @@ class LeftOut(Enum):
     ASKED = "as asked"
     EMPTY = "no values"
     IDENTIFIER = "an identifier"
-    TIME = "the time, by which --split time parts the rows"
+    TIME = "the time"
     LABEL = "the label in other words"
     LABELLED = "it only says which rows are labelled"
 

@@ -142,34 +142,53 @@ def _csv_rows(name: str, reader: "_csv.Reader", line_count: int) -> Iterator[Lin
         ) from error
 
 
+def read_sheets(path: Path) -> list[Sheet]:
+    """As `read_sheet`, but of a workbook return every sheet that has data."""
+    first = read_sheet(path)
+    is_workbook = _READERS.get(path.suffix.lower()) is _read_workbook
+    return [first, *(_read_tabs(path, slice(1, None)) if is_workbook else [])]
+
+
 def _read_workbook(path: Path) -> Sheet:
-    # openpyxl warns about styles and extensions, none of which bear on the values.
-    with _reporting_damage(path, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
-        name, rows = _first_tab_of_data(path)
-    # A sheet does not store the empty cells that end a row.
-    width = max((len(cells) for _, cells in rows), default=0)
-    check_shape(name, len(rows), width)
-    check_bytes(name, sum(len(cell) for _, cells in rows for cell in cells))
-    padded = ((number, cells + [""] * (width - len(cells))) for number, cells in rows)
-    return grid_sheet(name, padded, "row")
+    sheets = _read_tabs(path, slice(0, 1))
+    if not sheets:
+        raise MixboostError(f"{path} is empty: no sheet has two columns of data.")
+    return sheets[0]
 
 
-def _first_tab_of_data(path: Path) -> tuple[str, list[Line]]:
-    """The name for messages, and the rows, of the first sheet that is more than a cover page."""
+def _read_tabs(path: Path, which: slice) -> list[Sheet]:
     from openpyxl import load_workbook
 
-    with closing(load_workbook(path, read_only=True, data_only=True)) as workbook:
-        tabs = [tab for tab in workbook.worksheets if tab.sheet_state == "visible"]
-        for tab in tabs:
-            tab.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
-            rows = [
-                (number, ["" if value is None else str(value) for value in values])
-                for number, values in enumerate(tab.values, start=1)
-                if any(value is not None for value in values)
-            ]
-            if any(sum(map(bool, cells)) > 1 for _, cells in rows):
-                return f"{path} (sheet {tab.title!r})" if len(tabs) > 1 else str(path), rows
-    raise MixboostError(f"{path} is empty: no sheet has two columns of data.")
+    # openpyxl warns about styles and extensions, none of which bear on the values.
+    with (
+        _reporting_damage(path, "an Excel workbook"),
+        warnings.catch_warnings(action="ignore"),
+        closing(load_workbook(path, read_only=True, data_only=True)) as workbook,
+    ):
+        tabs = list(islice(_tabs_of_data(path, workbook), which.start, which.stop))
+    sheets = []
+    for name, rows in tabs:
+        # A sheet does not store the empty cells that end a row.
+        width = max(len(cells) for _, cells in rows)
+        check_shape(name, len(rows), width)
+        check_bytes(name, sum(len(cell) for _, cells in rows for cell in cells))
+        padded = [(number, cells + [""] * (width - len(cells))) for number, cells in rows]
+        sheets.append(grid_sheet(name, padded, "row"))
+    return sheets
+
+
+def _tabs_of_data(path: Path, workbook: Any) -> Iterator[tuple[str, list[Line]]]:
+    """Yield the name for messages, and the rows, of each sheet that is more than a cover page."""
+    tabs = [tab for tab in workbook.worksheets if tab.sheet_state == "visible"]
+    for tab in tabs:
+        tab.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
+        rows = [
+            (number, ["" if value is None else str(value) for value in values])
+            for number, values in enumerate(tab.values, start=1)
+            if any(value is not None for value in values)
+        ]
+        if any(sum(map(bool, cells)) > 1 for _, cells in rows):
+            yield f"{path} (sheet {tab.title!r})" if len(tabs) > 1 else str(path), rows
 
 
 def _read_parquet(path: Path) -> Sheet:

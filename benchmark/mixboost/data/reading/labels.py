@@ -53,7 +53,9 @@ def choose_minority(
     only_positives = len(classes) == 1 and (empty > counts.total() or (empty and wanted))
     if empty and not only_positives and not (partly_labelled and len(classes) > 1):
         hint = " Or give --unlabelled skip, or --unlabelled majority."
-        if len(classes) == 1:
+        if not classes:
+            hint = " At least one known positive is needed."
+        elif len(classes) == 1:
             hint = f" If {classes[0]!r} marks the positives, say so with --minority-label."
         raise sheet.error(
             int((labels == EMPTY).argmax()),
