@@ -76,7 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", default=["keel-development"], help="or 'business'")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--invented", type=int, default=40, help="tables, for the other checks")
+    parser.add_argument("--invented", type=int, default=12, help="tables, for the other checks")
     arguments = parser.parse_args()
     for suite in arguments.suites:
         tasks = problems(suite, min_positives=2 * KNOWN)
