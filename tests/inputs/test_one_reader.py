@@ -11,7 +11,7 @@ from mixboost.data.options import TableOptions
 from mixboost.data.user_table import user_table
 from mixboost.errors import MixboostError
 from mixboost.inputs.encoding import Encoder
-from mixboost.ranking.new_table import new_table
+from mixboost.ranking.candidates import candidates_of
 
 ROWS = 60
 WORDS = ["late", "cash", "only", "door", "rear", "night", "urgent", "report"]
@@ -119,7 +119,7 @@ def test_a_frame_a_file_and_any_of_its_rows_give_the_same_numbers(
     written.iloc[subset].to_csv(folder / "new.csv", sep=separators[1], index=False)
     table = user_table(*open_table(folder / "table.csv"), TableOptions(keep=tuple(typed)))
     np.testing.assert_array_equal(table.task.X, numbers)
-    new = new_table(open_table(folder / "new.csv")[1], table)
+    new = candidates_of(table, open_table(folder / "new.csv")[1])
     np.testing.assert_array_equal(
         np.column_stack([f.values for f in new.features]), numbers[subset]
     )
@@ -148,6 +148,6 @@ def test_new_rows_never_settle_what_the_table_left_open():
     table = pd.DataFrame({"on": ["2025-01-05", "2025-02-07", "2025-03-09"], "label": [0, 0, 1]})
     new = open_table(pd.DataFrame({"on": ["13/01/1970", "02/01/1970"]}))[1]
     with pytest.raises(MixboostError, match="--dates day-first"):
-        new_table(new, user_table(*open_table(table), TableOptions()))
+        candidates_of(user_table(*open_table(table), TableOptions()), new)
     told = user_table(*open_table(table), TableOptions(dates="day-first"))
-    assert new_table(new, told).features[0].values.tolist() == [12 * 86_400, 86_400]
+    assert candidates_of(told, new).features[0].values.tolist() == [12 * 86_400, 86_400]
