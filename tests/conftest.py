@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import mixboost
 from mixboost.workers.environment import ENVIRONMENT
 
 os.environ |= ENVIRONMENT | {"MIXBOOST_OFFLINE": "1"}
+gc.set_threshold(50_000)  # as the command does, for speed
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 

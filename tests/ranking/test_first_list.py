@@ -7,16 +7,10 @@ from scipy.special import ndtr
 from sklearn.metrics import average_precision_score
 from tests.ranking.test_rank import HIDDEN, KNOWN, claims
 
-import mixboost
 from mixboost.classifiers import FewShotClassifier
 from mixboost.ranking.encoding import are_alike
 from mixboost.ranking.ranking import false_alarm_rates
 from mixboost.ranking.trust import combined_p_value
-
-
-@pytest.fixture
-def rank(tmp_path):
-    return lambda *tables, **options: mixboost.rank(*tables, out=tmp_path, **options)
 
 
 def precision(ranking):

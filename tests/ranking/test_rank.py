@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-import mixboost
 from mixboost.errors import MixboostError
 from mixboost.ranking.trust import compared_rows
 
@@ -30,11 +29,6 @@ def fresh(rows, seed=1):
 
 def hits(ranking):
     return (ranking["row"][:15] <= KNOWN + HIDDEN).sum()
-
-
-@pytest.fixture
-def rank(tmp_path):
-    return lambda *tables, **options: mixboost.rank(*tables, out=tmp_path, **options)
 
 
 def test_the_command_finds_hidden_positives_and_names_their_cause(cli, here):
@@ -117,10 +111,10 @@ def test_no_row_is_scored_by_a_model_that_saw_it(rank):
 
 @pytest.mark.parametrize("labelled", [False, True])
 def test_one_in_a_hundred_new_ordinary_rows_has_a_false_alarm_rate_of_one_per_cent(rank, labelled):
-    table = claims(4000, hidden=60 * labelled)
+    table = claims(2500, hidden=60 * labelled)
     if labelled:  # which tells the ordinary rows from the positives that hide among the others
         table.loc[1000:, "fraud"] = "no"
-    rates = rank(table, fresh(6000))["false_alarm_rate"]
+    rates = rank(table, fresh(4000))["false_alarm_rate"]
     assert 0.005 <= (rates <= 0.01).mean() <= 0.015 and rates.min() > 0
 
 

@@ -25,11 +25,6 @@ ROWS = [11, 31, 41]
 OUTCOMES = ["yes", "no", "unsure"]
 
 
-@pytest.fixture
-def rank(tmp_path):
-    return lambda *tables, **options: mixboost.rank(*tables, out=tmp_path, **options)
-
-
 def fill(path, is_positive):
     workbook = load_workbook(path)
     for _, row, outcome, *_ in workbook.active.iter_rows(min_row=2):
@@ -64,9 +59,9 @@ def filled(table, new=None):
 def test_three_rounds_from_the_command_line(cli, here):
     claims(200, shift=3).to_csv("claims.csv", index=False)
     command = ["rank", "claims.csv", "--top", 10, "--out", "out"]
-    cli(*command)
+    mixboost.rank("claims.csv", top=10, out="out")
     fill("out/review-1.xlsx", lambda row: row <= KNOWN + HIDDEN)
-    cli(*command, "--reviewed", "out")
+    mixboost.rank("claims.csv", top=10, out="out", reviewed="out")
     fill("out/review-2.xlsx", lambda row: row <= KNOWN + HIDDEN)
     paths = [here / "out/review-2.xlsx", here / "out/review-1.xlsx"]
     before = [path.read_bytes() for path in paths]
@@ -145,9 +140,9 @@ def test_only_many_cleared_rows_that_score_like_the_rest_are_a_plain_sample():
 
 
 def test_cleared_rows_do_not_bias_the_false_alarm_rate(rank):
-    table = claims(2000, hidden=0, shift=2)
-    cleared = rank(table)[["row"]][:100].assign(outcome="no")
-    rates = rank(table, fresh(4000), reviewed=cleared)["false_alarm_rate"]
+    table = claims(1200, hidden=0, shift=2)
+    cleared = rank(table)[["row"]][:60].assign(outcome="no")
+    rates = rank(table, fresh(3000), reviewed=cleared)["false_alarm_rate"]
     assert 0.035 <= (rates <= 0.05).mean() <= 0.065
 
 

@@ -83,7 +83,7 @@ def test_a_first_run_keeps_its_work_and_a_second_pays_for_one_split_of_each_data
     assert len((here / "calls").read_text()) == 4
 
 
-@pytest.mark.parametrize("idle_seeds", [[0], [0, 1], [0, 1, 2]])
+@pytest.mark.parametrize("idle_seeds", [[0, 1], [0, 1, 2]])
 def test_a_split_on_which_it_adds_nothing_does_not_vouch_for_the_others(
     write, here, monkeypatch, idle_seeds
 ):

@@ -1,5 +1,7 @@
 """The `mixboost` command."""
 
+import atexit
+import gc
 import signal
 import sys
 
@@ -48,6 +50,9 @@ def mixboost() -> None:
 
 
 def main() -> None:
+    # Scanning the libraries' objects for garbage takes a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # A job manager stops a run with SIGTERM, and a script's background job is born deaf to SIGINT.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
