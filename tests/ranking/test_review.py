@@ -175,6 +175,14 @@ def test_a_new_files_rows_are_reviewed_and_known_ones_are_marked(rank):
     assert set(second["row"]) == set(range(1, 32)) - set(sheet["row"])
 
 
+def test_a_second_copy_of_a_cleared_row_is_not_handed_out_again(rank):
+    table = claims(100, shift=2)
+    twice = pd.concat([table, table[10:11]])
+    ranking = rank(twice, reviewed=pd.DataFrame({"row": [11], "outcome": "no"}), top=100)
+    assert ranking.set_index("row")["reasons"][101] == "already cleared: same claim as row 11"
+    assert 101 not in pd.read_excel(ranking.attrs["worksheet"])["row"].tolist()
+
+
 def test_a_worksheet_is_never_replaced(tmp_path):
     rows = worksheet(claims(60))
     first = save_worksheet(rows, tmp_path, [])

@@ -185,10 +185,8 @@ class Committees:
         check_encoded_size(self.task.title, training)
         model = self.method.fit(training, names=(self.seed, *member))
         unseen = of_part[size : size + SHORTLIST_SAMPLE]
-        is_slow = (
-            len(self.task.y) * positive_count > MAX_PAIRS and positive_count >= MIN_FOR_SHORTLIST
-        )
-        if self.method.is_default and is_slow and len(unseen) == SHORTLIST_SAMPLE:
+        is_slow = self.method.is_default and len(self.task.y) * positive_count > MAX_PAIRS
+        if is_slow and positive_count >= MIN_FOR_SHORTLIST and len(unseen) == SHORTLIST_SAMPLE:
             model = shortlisted(model, training, encoder.transform(self.task.X[unseen]), rng)
         models = [model]
         if self.weights[TREES]:

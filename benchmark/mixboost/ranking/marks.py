@@ -29,7 +29,7 @@ def marks_of(candidates: Candidates, reviews: Reviews) -> pd.DataFrame:
     for entity in candidates.table.screen.grouping.entities:
         for row, other in _sharing(candidates.names(entity), is_open, is_positive):
             marks[row] = f"same {entity.name} as a positive ({place(other)})", False
-    for identifier in row_identifiers(candidates.table)[:1] if candidates.has_new else []:
+    for identifier in row_identifiers(candidates.table)[:1]:
         names = candidates.names(identifier)
         for row, other in _sharing(names, is_open, reviews.states != State.OPEN):
             # Another file may use the same numbers for other things.
