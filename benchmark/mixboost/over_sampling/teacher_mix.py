@@ -8,6 +8,7 @@ from mixboost.classifiers.few_shot.classifier import FewShotClassifier
 from mixboost.classifiers.soft_labels import seeded_copy
 from mixboost.inputs.labels import Labels
 from mixboost.over_sampling.base import OverSampler, Seed
+from mixboost.over_sampling.mixing import mix_keeping_spread
 from mixboost.over_sampling.rows import NewRows, Originals
 
 LAMBDAS, NOISE, FOLDS = (0.3, 0.8), 0.15, 3
@@ -93,8 +94,7 @@ def propose(rows: Originals, is_rare: np.ndarray, count: int, rng: np.random.Gen
     X, lam = rows.encoded, rng.uniform(*LAMBDAS, (count, 1))
     a, b = (rng.choice(np.flatnonzero(side), count) for side in (~is_rare, is_rare))
     centre, spread = X[~is_rare].mean(axis=0), X[~is_rare].std(axis=0)
-    # Unlike a straight mix, this keeps the spread of the ordinary rows.
-    values = centre + lam * (X[b] - centre) + np.sqrt(1 - lam**2) * (X[a] - centre)
+    values = mix_keeping_spread(X[a], X[b], lam, centre)
     values += NOISE * spread * rng.normal(size=values.shape)
     # Every other row takes each column from one parent, which suits counts and 0/1 columns.
     values[::2] = np.where(rng.random(values[::2].shape) < lam[::2], X[b[::2]], X[a[::2]])
