@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mixboost.comparison.api import compare, run
-    from mixboost.experiment.contract import Skip
+    from mixboost.errors import Skip
     from mixboost.ranking.api import rank
 
 __all__ = ["Skip", "compare", "rank", "run"]
 
 _HOMES = {
-    "Skip": "experiment.contract",
+    "Skip": "errors",
     "rank": "ranking.api",
     "compare": "comparison.api",
     "run": "comparison.api",

@@ -17,7 +17,7 @@ def scores_of():
         ]
         names = ["dataset", "minority_rows", "seed", "method", "classifier", "status", "reason"]
         scores = pd.DataFrame(rows, columns=[*names, "g_mean"])
-        same = dict.fromkeys(["roc_auc", "brier", "calibration_error"], scores["g_mean"])
+        same = dict.fromkeys(["roc_auc", "brier", "calibration_error", "mcc"], scores["g_mean"])
         return scores.assign(fold=0, **same, **dict.fromkeys(COUNTS, 5))
 
     return make

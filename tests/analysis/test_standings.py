@@ -154,11 +154,7 @@ def test_idle_constant_and_identical_rivals_are_not_counted(scores_of):
     levels = {"new": 0.6, "same": 0.6, "old": 0.4, "twin": 0.4, "idle": 0.3, "flat": 0.1}
     scores = scores_of({(name, "nb"): level for name, level in levels.items()})
     scores.loc[scores["method"] == "idle", "status"] = "added-nothing"
-    scores.loc[scores["method"] == "flat", ["roc_auc", "true_positives", "false_positives"]] = (
-        0.5,
-        0,
-        0,
-    )
+    scores.loc[scores["method"] == "flat", ["roc_auc", "g_mean", "mcc"]] = (0.5, 0, 0)
     found = hollow(ranked(scores), list(levels))
     assert (found.idle, found.constant) == (["idle"], ["flat"])
     assert found.twins == {"same": "new", "twin": "old"}

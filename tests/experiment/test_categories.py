@@ -8,8 +8,9 @@ from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import TomekLinks
 
 from mixboost.data.catalogue import load_tasks
+from mixboost.errors import ContractError, Skip
 from mixboost.experiment.cells import Evaluation
-from mixboost.experiment.contract import ContractError, Plugin, Skip
+from mixboost.experiment.contract import Plugin
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL
 
 

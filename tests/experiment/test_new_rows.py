@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixboost.data.catalogue import load_tasks
+from mixboost.data.target import TwoClasses
 from mixboost.experiment.cells import Evaluation
 from mixboost.experiment.contract import Plugin
 from mixboost.experiment.new_rows import RealRows, is_added
@@ -33,14 +34,14 @@ def test_a_memoriser_has_copies_and_far_noise_has_no_coverage(task, k):
 def test_both_shares_on_a_line():
     training = np.array([[0.0], [0.0], [3.0], [6.0], [100.0]])
     test, is_minority = np.array([[10.0], [12.0], [20.0], [21.0]]), np.array([1, 1, 1, 0])
-    real = RealRows(training, test, is_minority)
+    real = RealRows(training, test, TwoClasses(is_minority.astype(int)))
     # The repeated row counts once, and the outlier's copies must be as near as any other's.
     new = np.array([[0.7], [0.8], [100.9], [101.1], [9.0]])
     assert real.copies(new) == 2 / 5
     # 9 is within 2 of 10 alone. 18.5 would cover 20 but for the majority row beside it.
-    assert real.coverage(np.array([[9.0], [18.5]])) == 1 / 3
+    assert real.coverage(np.array([[9.0], [18.5]]), 1) == 1 / 3
     assert np.isnan(real.copies(new[:0]))
-    assert real.coverage(new[:0]) == 0
+    assert real.coverage(new[:0], 1) == 0
 
 
 @given(st.integers(0, 999), st.integers(0, 9), st.booleans())

@@ -18,9 +18,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mixboost.data.catalogue import load_tasks
+from mixboost.data.target import TwoClasses
 from mixboost.data.task import Task
+from mixboost.errors import Skip
 from mixboost.experiment.cells import Evaluation
-from mixboost.experiment.contract import Plugin, Skip
+from mixboost.experiment.contract import Plugin
 from mixboost.experiment.offers import Occasion
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL, Protocol
 from mixboost.experiment.splitters import SPLITTERS
@@ -197,7 +199,7 @@ def test_an_attribute_survives_in_a_pipeline_and_inside_a_method(evaluation):
 
 def test_a_model_that_would_go_on_from_an_earlier_fit_starts_afresh(evaluation):
     new = RandomForestClassifier(5, warm_start=True, random_state=0)
-    peeked = clone(new).fit(evaluation.X_test, evaluation.y_test)
+    peeked = clone(new).fit(evaluation.X_test, evaluation.test_target.y)
     first, second = (
         evaluation.score_whole(Plugin("it", each, {}), None).scores for each in (new, peeked)
     )
@@ -231,7 +233,7 @@ def test_an_instance_from_smote_variants_gets_the_protocols_seed_and_rows(evalua
 
 def test_the_field_keeps_its_own_counts_and_gets_the_seed():
     library = pytest.importorskip("smote_variants")
-    occasion = Occasion(0, np.repeat([0, 1], [50, 4]))
+    occasion = Occasion.of(0, TwoClasses(np.repeat([0, 1], [50, 4])))
     assert Plugin("it", library.CE_SMOTE, {}).build(occasion).k == 5
     assert Plugin("it", library.Borderline_SMOTE1, {}).build(occasion).n_neighbors == 5
     assert Plugin("it", library.MDO, {"K2": 4}).build(occasion).K2 == 4
@@ -252,7 +254,7 @@ def test_an_oversampler_of_the_field_is_skipped_where_it_would_return_its_input(
     np.testing.assert_array_equal(kind(random_state=0).fit_resample(X, y)[0], X)
     with pytest.raises(Skip, match=f"fewer than {fewest} minority rows"):
         short.resample(Plugin("it", kind, {}))
-    assert Plugin("it", kind, {}).build(Occasion(0, np.append(y, 1)))
+    assert Plugin("it", kind, {}).build(Occasion.of(0, TwoClasses(np.append(y, 1))))
 
 
 def by_category(X, y, random_state, categorical_features=None):

@@ -54,9 +54,8 @@ def depends_on_threshold(metric: str) -> bool:
 
 
 def gives_one_class(cells: pd.DataFrame) -> pd.Series:
-    flags_none = cells["true_positives"] + cells["false_positives"] == 0
-    flags_all = cells["true_negatives"] + cells["false_negatives"] == 0
-    return (flags_none | flags_all).astype(bool)
+    """Return a mask of the cells whose model predicts one class for every row."""
+    return (cells["g_mean"] == 0) & (cells["mcc"] == 0)
 
 
 def has_nothing_to_cut(found: Standings, method: str) -> bool:

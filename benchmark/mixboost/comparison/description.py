@@ -80,17 +80,7 @@ def where(contest: Contest, rounds: Sequence[Round]) -> Parts:
 def how_split(contest: Contest, rounds: Sequence[Round]) -> Parts:
     splitter, tasks = contest.grid.protocol.splitter, tasks_used(rounds)
     seeds, ks = rounds[0].found.seeds, [at.k for at in rounds]
-    if splitter.name == "cv":
-        folds = sorted({count for at in rounds for count in at.folds})
-        yield "Scores are from stratified cross-validation with "
-        yield f"{listing(list(map(str, folds)), 'or')} folds"
-        yield f", repeated with {seeds} seeds" if seeds > 1 else ""
-    elif splitter.name == "time":
-        yield "Rows before the time of the middle minority row train, and the rest test"
-        yield f", with {seeds} seeds that share this split" if seeds > 1 else ""
-    else:
-        yield "The rows are split into stratified halves for training and testing"
-        yield f", with {seeds} seeds" if seeds > 1 else ""
+    yield splitter.description(seeds, sorted({count for at in rounds for count in at.folds}))
     if cuts := [str(k) for k in ks if k != "all"]:
         yield f"; the training minority is cut to k = {listing(cuts, 'or')} "
         yield "row" if cuts == ["1"] else "rows"

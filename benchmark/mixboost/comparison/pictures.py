@@ -118,11 +118,13 @@ def trimmed(task: Task, k: MinorityRows) -> Task:
     most = max(MOST_ROWS_DRAWN, 0 if k == "all" else 2 * k)
     if len(task.y) <= 2 * most:
         return task
-    kept = np.sort(np.hstack([np.flatnonzero(task.y == label)[:most] for label in (0, 1)]))
+    strata = [rows[:most] for rows in task.target.strata]
+    kept = np.concatenate(strata)
     # So few rows might all be of one group, or of one time.
-    y = task.y[kept]
-    times = np.where(y, y.cumsum() / y.sum(), (1 - y).cumsum() / (1 - y).sum())
-    return replace(task, X=task.X[kept], y=y, groups=None, times=times)
+    times = np.concatenate([np.arange(1, len(rows) + 1) / len(rows) for rows in strata])
+    order = np.argsort(kept)
+    kept = kept[order]
+    return replace(task, X=task.X[kept], y=task.y[kept], groups=None, times=times[order])
 
 
 def curve_picture(curve: pd.DataFrame, drawn: Sequence[str], metric: str) -> Picture:

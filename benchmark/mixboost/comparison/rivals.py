@@ -6,6 +6,7 @@ from dataclasses import replace
 from mixboost.comparison.shipped import can_compute, is_shipped
 from mixboost.defaults import SEEDS
 from mixboost.errors import MixboostError
+from mixboost.experiment.protocol import DEFAULT_PROTOCOL
 from mixboost.methods import field, registry
 from mixboost.methods.moved_threshold import AIMS, BALANCED
 from mixboost.plugins.naming import resolve
@@ -51,7 +52,7 @@ def rivals_of(grid: Grid, named: Sequence[object], metric: str) -> list[Spec]:
 def usual_rivals(grid: Grid) -> list[str]:
     strongest = [f"{field.LIBRARY}:{name}" for name in field.STRONGEST]
     other_k = set(grid.minority_rows) - {K_OF_CONTROLS, "all"}
-    if other_k and grid.protocol.splitter.name == "half" and all(map(is_covered, grid.tasks)):
+    if other_k and grid.protocol == DEFAULT_PROTOCOL and all(map(is_covered, grid.tasks)):
         say(
             f"The reference has teacher-mix and the controls other than {CONTROL} and {NOISE} at "
             f"k = {K_OF_CONTROLS} only, so they are left out. --rival computes them."

@@ -25,7 +25,7 @@ def datasets_table(contest: Contest, tasks: Sequence[Task]) -> Table:
     }
     rows = []
     for task in tasks:
-        minority = int(task.y.sum())
+        minority = int(task.target.counts[task.target.rarest])
         first_of_source = contest.grid.tasks[contest.source_of[task.id]]
         source = first_of_source.id
         if first_of_source.seed_name in origins:
@@ -33,7 +33,7 @@ def datasets_table(contest: Contest, tasks: Sequence[Task]) -> Table:
         if task.seed_name in origins:
             source += f" ({origins[task.seed_name]})"
         count, columns = task.X.shape
-        imbalance = (len(task.y) - minority) / minority
+        imbalance = task.target.counts[task.target.majority] / minority
         rows.append((task.id, count, columns, minority, imbalance, source))
     names = ["dataset", "rows", "columns", "minority_rows", "imbalance", "source"]
     data = pd.DataFrame(rows, columns=names)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from mixboost.data.target import Target, TwoClasses
 from mixboost.inputs.columns import MAX_LEVELS
 
 USERS = "user"  # the seed name of every table from outside the catalogue
@@ -62,6 +63,10 @@ class Task:
     times: NDArray[np.float64] | None = None
     columns: tuple[tuple[str, int | None], ...] = ()
     texts: tuple[int, ...] = ()
+
+    @cached_property
+    def target(self) -> Target:
+        return TwoClasses(self.y)
 
     @property
     def categorical(self) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixboost.data.task import Task
-from mixboost.experiment.contract import ContractError
+from mixboost.errors import ContractError
 from mixboost.inputs.encoding import Encoder
 
 MOST_VALUES = 50  # of a column of numbers that is named as a category

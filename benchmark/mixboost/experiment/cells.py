@@ -31,7 +31,7 @@ class Evaluation(Trainer):
         cut, self.test_rows = protocol.splitter.rows(task, k, seed, fold)
         names = task.seed_name, f"{seed}/{fold}" if fold else seed, k
         super().__init__(task, cut, names, balance=protocol.splitter.balances(k), protocol=protocol)
-        self.y_test = task.y[self.test_rows]
+        self.test_target = task.target.take(self.test_rows)
         self.scored: dict[tuple[str, bool, Plugin], Scored] = {}
         self.described: dict[str, dict[str, float]] = {}
 
@@ -41,7 +41,7 @@ class Evaluation(Trainer):
 
     @cached_property
     def real_rows(self) -> RealRows:
-        return RealRows(self.original.X, self.X_test, self.y_test)
+        return RealRows(self.original.X, self.X_test, self.test_target)
 
     def score(self, training: TrainingSet, classifier: Plugin) -> Scored:
         """Train the classifier on a sampler's result and score it."""
@@ -62,23 +62,27 @@ class Evaluation(Trainer):
     def describe(self, training: TrainingSet) -> dict[str, float]:
         """Return the `copies` and `coverage` of the minority rows that a sampler added."""
         if training.digest not in self.described:
-            new = training.X[is_added(self.original.X, training.X) & (training.y > 0.5)]
+            added = is_added(self.original.X, training.X)
+            shares = self.target.shares(training.y)
+            new = {code: training.X[added & (shares[:, code] > 0.5)] for code in self.target.rare}
             with config_context(assume_finite=True, skip_parameter_validation=True):
+                coverage = [self.real_rows.coverage(rows, code) for code, rows in new.items()]
                 self.described[training.digest] = {
-                    "copies": self.real_rows.copies(new),
-                    "coverage": self.real_rows.coverage(new),
+                    "copies": self.real_rows.copies(np.vstack(list(new.values()))),
+                    "coverage": float(np.mean(coverage)),
                 }
         return self.described[training.digest]
 
     def _ask(self, model: outputs.Model, *, own_threshold: bool) -> Predictions:
-        X, truth = self.X_test, self.y_test
-        ranking, probability = decision_and_probability(model, X.copy())
-        ranking = outputs.per_row(ranking, len(X), "decision values")
-        probability = outputs.per_row(probability, len(X), "probabilities")
-        flagged = probability > 0.5
+        target = self.test_target
+        decision, probability = decision_and_probability(model, self.X_test.copy())
+        decision = outputs.scores(decision, target.score_shape, "decision values")
+        probability = outputs.scores(probability, target.score_shape, "probabilities")
         if own_threshold:
-            flagged = outputs.predicted_minority(model.predict(X.copy()), len(X))
-        return Predictions(truth == 1, flagged, ranking, probability, has_probabilities(model))
+            predicted = outputs.predicted_codes(model.predict(self.X_test.copy()), target)
+        else:
+            predicted = target.most_probable(probability)
+        return target.predictions(predicted, decision, probability, has_probabilities(model))
 
     def _measure(self, said: Predictions, label_mean: float | None) -> Scored:
         flagged = thresholds.flagged(said, self.protocol.threshold, label_mean)

@@ -12,6 +12,8 @@ from imblearn.under_sampling import ClusterCentroids
 from sklearn.naive_bayes import GaussianNB
 
 from mixboost.classifiers.soft_labels import fresh_copy
+from mixboost.data.target import TwoClasses
+from mixboost.errors import ContractError, Skip
 from mixboost.experiment import offers
 from mixboost.experiment.offers import (
     CATEGORIES,
@@ -26,14 +28,6 @@ NEITHER = (
     "It is neither a sampler nor a classifier. Give it fit_resample(X, y), or fit(X, y) and "
     "predict(X), or make it a function of X and y."
 )
-
-
-class ContractError(Exception):
-    """A plug-in broke the contract; the message says how to mend it."""
-
-
-class Skip(Exception):
-    """Raise this in a method to have its cell marked `skipped`, with the message as the reason."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +88,7 @@ class Plugin:
         """An instance, built only to see what kind of thing this is."""
         self._check_params()
         guides = {name: GaussianNB() for name in CLASSIFIER_NAMES if self._asks_for(name)}
-        occasion = Occasion(seed=0, y=np.repeat([0, 1], 20))
+        occasion = Occasion.of(0, TwoClasses(np.repeat([0, 1], 20)))
         if not self._declines_categories:
             occasion = replace(occasion, categories=lambda _: [0])
         return self._built(self._offers(occasion) | guides, occasion)
@@ -154,10 +148,7 @@ class Plugin:
     def _offers(self, occasion: Occasion) -> dict[str, object]:
         """Return the value of each parameter that the harness fills in: the user's, if chosen."""
         offered = offers.offers_to_any(occasion)
-        try:
-            offered |= offers.offers_to_library(self.kind, self.defaults, self.chosen, occasion)
-        except offers.TooFewRows as reason:
-            raise Skip(str(reason)) from None
+        offered |= offers.offers_to_library(self.kind, self.defaults, self.chosen, occasion)
         if occasion.classifier is not None:
             offered[str(self.classifier_parameter)] = occasion.classifier
         offered = {name: self.chosen.get(name, value) for name, value in offered.items()}
@@ -227,7 +218,8 @@ class Plugin:
 
     def resample(self, X: np.ndarray, occasion: Occasion) -> tuple[Any, object]:
         """Return the sampler and what it made of its own copies of X and y."""
-        offered, y = self._offers(occasion), occasion.y
+        offered = self._offers(occasion)
+        y = occasion.target.y
         sampler = self._built(offered, occasion)
         if self.is_function:
             return sampler, sampler(X.copy(), y.copy())

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
+from mixboost.data.target import Target
+
 COPY_RATIO = 1 / 3
 # Both shares are estimated from this many rows, so that they cost little beside a classifier.
 SAMPLE_ROWS = 200
@@ -29,10 +31,10 @@ def is_added(original: np.ndarray, resampled: np.ndarray) -> np.ndarray:
 class RealRows:
     """One split's real rows, against which each sampler's new rows are measured."""
 
-    def __init__(self, X_train: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> None:
+    def __init__(self, X_train: np.ndarray, X_test: np.ndarray, target: Target) -> None:
         self.training = distinct(X_train)
         self.held_out = distinct(X_test)
-        self.held_out_minority = sample(X_test[y_test == 1])
+        self.held_out_rare = {code: sample(X_test[target.y == code]) for code in target.rare}
 
     def copies(self, new: np.ndarray) -> float:
         """Return the share of new rows that are three times nearer one training row than the next.
@@ -46,26 +48,26 @@ class RealRows:
         second = np.minimum(second, self.usual_spacing)
         return float(np.mean(nearest < (COPY_RATIO - TIE) * second))
 
-    def coverage(self, new: np.ndarray) -> float:
-        """Return the share of held-out minority rows nearer a new row than any other held-out row.
+    def coverage(self, new: np.ndarray, code: int) -> float:
+        """Return the share of a class's test rows that are nearer a new row than any test row.
 
         This is the coverage of Naeem et al. (2020) with one neighbour. We let that neighbour be of
-        either class, as a few minority rows are so far apart that noise would fall between them.
+        any class, as a few minority rows are so far apart that noise would fall between them.
         """
         if len(self.held_out) < 2:
             return np.nan
         if len(new) == 0:
             return 0.0
-        nearest = distances(self.held_out_minority, new, neighbours=1)[:, 0]
-        return float(np.mean(nearest < (1 - TIE) * self.held_out_spacings))
+        nearest = distances(self.held_out_rare[code], new, neighbours=1)[:, 0]
+        return float(np.mean(nearest < (1 - TIE) * self.held_out_spacings[code]))
 
     @cached_property
     def usual_spacing(self) -> float:
         return float(np.median(spacings(sample(self.training), self.training)))
 
     @cached_property
-    def held_out_spacings(self) -> np.ndarray:
-        return spacings(self.held_out_minority, self.held_out)
+    def held_out_spacings(self) -> dict[int, np.ndarray]:
+        return {code: spacings(rows, self.held_out) for code, rows in self.held_out_rare.items()}
 
 
 def spacings(rows: np.ndarray, among: np.ndarray) -> np.ndarray:

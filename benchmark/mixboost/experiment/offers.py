@@ -4,12 +4,15 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Self
 
 import numpy as np
 from imblearn.combine import SMOTEENN, SMOTETomek
 from imblearn.over_sampling import ADASYN, SMOTE
 from imblearn.over_sampling.base import BaseOverSampler
 
+from mixboost.data.target import Target
+from mixboost.errors import Skip
 from mixboost.methods.field import FEWEST_ROWS, LARGEST_PROPORTION, USUAL_FEWEST_ROWS
 from mixboost.over_sampling.base import OverSampler
 
@@ -29,17 +32,13 @@ LIBRARY_DEFAULTS = {
 PER_SPLIT_NAMES = (*SEED_NAMES, *ROW_COUNT_NAMES, "sampling_strategy", "proportion", "ratio")
 
 
-class TooFewRows(Exception):
-    """The sampler cannot run on so few minority rows."""
-
-
 @dataclass(frozen=True)
 class Occasion:
     """One use of a plug-in."""
 
     seed: int
-    y: np.ndarray  # of the split's training rows
-    balance: bool = False  # even the classes, instead of adding the paper's n rows
+    target: Target  # of the split's training rows
+    rows_by_class: Mapping[int, int]  # how many are to be added to each
     classifier: object = None
     groups: np.ndarray | None = None  # of the training rows
     # From the categorical columns that the user chose, if any, to the positions of all.
@@ -48,13 +47,19 @@ class Occasion:
     filled: dict[str, object] = field(default_factory=dict)
     cut_counts: dict[str, int] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, seed: int, target: Target, *, balance: bool = False) -> Self:
+        """With `balance`, samplers even the classes instead of adding the paper's n rows."""
+        return cls(seed, target, target.rows_to_add(balance))
+
     @property
     def minority(self) -> int:
-        return int(self.y.sum())
+        """The number of rows in the smallest class that is to get more."""
+        return int(self.target.counts[list(self.rows_by_class)].min())
 
     @property
     def rows_to_add(self) -> int:
-        return max(len(self.y) - 2 * self.minority, 0) if self.balance else len(self.y)
+        return sum(self.rows_by_class.values())
 
 
 def offers_to_any(occasion: Occasion) -> dict[str, object]:
@@ -70,8 +75,10 @@ def offers_to_library(
     kind: type, names: Collection[str], chosen: Mapping[str, object], occasion: Occasion
 ) -> dict[str, object]:
     """Return the protocol's settings in the terms of imbalanced-learn, smote_variants or ours."""
-    minority, rows, added = occasion.minority, len(occasion.y), occasion.rows_to_add
-    strategy = partial(minority_wanted, 0 if occasion.balance else 2 * minority)
+    minority = occasion.minority
+    rows = len(occasion.target.y)
+    added = occasion.rows_to_add
+    strategy = sampling_strategy(occasion)
     offered: dict[str, object] = {}
     if issubclass(kind, BaseOverSampler):
         offered["sampling_strategy"] = strategy
@@ -94,16 +101,28 @@ def offers_to_library(
         offered["proportion"] = min(proportion, LARGEST_PROPORTION.get(kind.__name__, proportion))
         fewest = FEWEST_ROWS.get(kind.__name__, USUAL_FEWEST_ROWS)
         if minority < fewest and not chosen:  # the user's settings may need fewer
-            raise TooFewRows(f"it cannot run on fewer than {fewest} minority rows")
+            raise Skip(f"it cannot run on fewer than {fewest} minority rows")
     return offered
 
 
-def minority_wanted(surplus: int, y: np.ndarray) -> dict[int, int]:
-    """Count from the majority in y, as a sampler in a pipeline gets other rows than the split's.
+def sampling_strategy(occasion: Occasion) -> Callable[[np.ndarray], dict[int, int]]:
+    """Return imbalanced-learn's `sampling_strategy` for the rows that are to be added."""
+    counts = occasion.target.counts.tolist()
+    majority = occasion.target.majority
+    leads = {
+        code: counts[code] + added - counts[majority]
+        for code, added in occasion.rows_by_class.items()
+    }
+    return partial(rows_wanted, majority, leads)
 
-    The paper's n more rows leave the minority 2k ahead.
+
+def rows_wanted(majority: int, leads: Mapping[int, int], y: np.ndarray) -> dict[int, int]:
+    """Return the size of each class that puts it so far ahead of the majority.
+
+    That is counted in y, as a sampler in a pipeline gets other rows than the split's.
     """
-    return {1: max(int(np.sum(y == 0)) + surplus, int(np.sum(y == 1)))}
+    majority_rows = int(np.sum(y == majority))
+    return {code: max(majority_rows + lead, int(np.sum(y == code))) for code, lead in leads.items()}
 
 
 def variant_defaults(kind: type) -> dict[str, float]:
@@ -130,7 +149,7 @@ def is_smote_variant(kind: type) -> bool:
 
 def minority_neighbours(name: str, occasion: Occasion) -> int:
     if occasion.minority < 2:
-        raise TooFewRows("it interpolates between minority rows, and there is only one")
+        raise Skip("it interpolates between minority rows, and there is only one")
     count = min(MOST_NEIGHBOURS, occasion.minority - 1)
     if count < MOST_NEIGHBOURS:
         occasion.cut_counts[name] = count

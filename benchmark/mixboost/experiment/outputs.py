@@ -7,15 +7,17 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from mixboost.experiment.contract import ContractError
+from mixboost.data.target import Target
+from mixboost.errors import ContractError
+from mixboost.wording import listing
 
 
 class Model(Protocol):
     def predict(self, X: np.ndarray) -> object: ...
 
 
-def training_set(returned: object, features: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return a sampler's result as fresh arrays of rows and minority probabilities."""
+def training_set(returned: object, features: int, target: Target) -> tuple[np.ndarray, np.ndarray]:
+    """Return a sampler's result as fresh arrays of rows and labels."""
     if not isinstance(returned, tuple | list) or len(returned) != 2:
         raise ContractError(
             f"It returned {type(returned).__name__}. Return the pair (X, y): the original rows "
@@ -27,37 +29,25 @@ def training_set(returned: object, features: int) -> tuple[np.ndarray, np.ndarra
             f"It returned X of shape {X.shape}. Return one row per sample with all {features} "
             "columns; stack new rows with numpy.vstack."
         )
-    if y.shape not in ((len(X),), (len(X), 1)):
-        raise ContractError(
-            f"It returned {len(X)} rows but labels of shape {y.shape}. Return one label per row."
-        )
-    if ((y < 0) | (y > 1)).any():
-        raise ContractError(
-            f"It returned labels from {y.min():g} to {y.max():g}. Use 0 for the majority, 1 for "
-            "the minority, or a minority probability in between."
-        )
-    if not len(y) or y.min() == y.max():
-        raise ContractError(
-            "It returned fewer than two classes. Return the original rows as well as the new ones."
-        )
-    return X, y.ravel()
+    return X, target.checked_labels(y, len(X))
 
 
-def per_row(returned: object, rows: int, name: str) -> np.ndarray:
-    """Return a classifier's output as one number per test row."""
+def scores(returned: object, shape: tuple[int, ...], name: str) -> np.ndarray:
+    """Return a classifier's output for the test rows as an array of the given shape."""
     values = numbers(returned, name)
-    if values.shape not in ((rows,), (rows, 1)):
+    if values.shape not in (shape, (*shape, 1)):
         raise ContractError(
-            f"Its {name} have shape {values.shape} for {rows} rows. Return one value per row."
+            f"Its {name} have shape {values.shape} for {shape[0]} rows. Return one value per row."
         )
-    return values.ravel()
+    return values.reshape(shape)
 
 
-def predicted_minority(returned: object, rows: int) -> np.ndarray:
-    labels = per_row(returned, rows, "predictions")
-    if not np.isin(labels, (0, 1)).all():
-        raise ContractError("Its predictions are not all 0 or 1. Return the labels that fit saw.")
-    return labels == 1
+def predicted_codes(returned: object, target: Target) -> np.ndarray:
+    labels = scores(returned, target.y.shape, "predictions")
+    if not np.isin(labels, target.codes).all():
+        codes = listing(list(map(str, target.codes)), "or")
+        raise ContractError(f"Its predictions are not all {codes}. Return the labels that fit saw.")
+    return labels.astype(int)
 
 
 def digest_of(arrays: Iterable[np.ndarray]) -> int:

@@ -9,57 +9,68 @@ import numpy as np
 from mixboost.data.task import Task
 
 
-def _rows_in_groups(task: Task) -> tuple[np.ndarray, np.ndarray]:
-    """Each group's number of majority rows, and of minority rows."""
-    groups = task.row_groups
-    minority = np.bincount(groups, task.y).astype(int)
-    return np.bincount(groups) - minority, minority
+def _rows_in_groups(task: Task, code: int) -> np.ndarray:
+    """Return each group's number of rows of a class."""
+    return np.bincount(task.row_groups, task.y == code).astype(int)
 
 
 def most_parts(task: Task) -> int:
-    """How many parts can be dealt, each with both classes."""
-    majority, minority = _rows_in_groups(task)
+    """Return how many parts can be dealt, each with both classes."""
+    majority, minority = (_rows_in_groups(task, code) for code in task.target.codes)
     with_minority = int((minority > 0).sum())
     return with_minority if majority.all() else min(with_minority, int((minority == 0).sum()))
 
 
 def dealt(task: Task, parts: int, rng: np.random.Generator) -> np.ndarray:
-    """Each row's part. A group with minority rows goes to the part that has fewest so far."""
-    minority = _rows_in_groups(task)[1]
-    part_of, held = np.empty(len(minority), int), [0] * parts
-    for group in rng.permutation(np.flatnonzero(minority)):
-        part_of[group] = part = held.index(min(held))
-        held[part] += minority[group]
-    others = rng.permutation(np.flatnonzero(minority == 0))
+    """Return each row's part.
+
+    From the smallest class on, each group goes to the part that has the fewest of that class so
+    far. The groups that only have the largest class go to each part in turn.
+    """
+    part_of = np.full(task.row_groups.max() + 1, -1)
+    for code in task.target.by_size[:-1]:
+        rows = _rows_in_groups(task, code)
+        is_dealt = part_of >= 0
+        held = np.bincount(part_of[is_dealt], rows[is_dealt], minlength=parts).tolist()
+        for group in rng.permutation(np.flatnonzero(~is_dealt & (rows > 0))):
+            part = held.index(min(held))
+            part_of[group] = part
+            held[part] += rows[group]
+    others = rng.permutation(np.flatnonzero(part_of < 0))
     part_of[others] = np.arange(len(others)) % parts
     return part_of[task.row_groups]
 
 
-def most_minority_in_a_part(task: Task, parts: int) -> int:
-    """Whatever the seed: before its last group, a part had no more than the average."""
-    minority = _rows_in_groups(task)[1]
-    if (minority > 0).sum() <= parts:
-        return int(minority.max())
-    return int((minority.sum() - minority.max()) // parts + minority.max())
+def most_in_a_part(task: Task, code: int, parts: int) -> int:
+    """Return the most rows of a rare class that a part gets, whatever the seed.
+
+    Before its last group, a part had no more than the average.
+    """
+    rows = _rows_in_groups(task, code)
+    if (rows > 0).sum() <= parts:
+        return int(rows.max())
+    return int((rows.sum() - rows.max()) // parts + rows.max())
 
 
 def past_and_future(task: Task) -> tuple[np.ndarray, np.ndarray]:
-    """The rows before the time that halves the minority, and those from then on.
+    """Return the rows before the time that halves the rarest class, and those from then on.
 
-    A group with rows on both sides keeps one: that of its minority rows, or else each in turn.
+    A group with rows on both sides keeps one: that of its rare rows, or else each in turn.
     """
     assert task.times is not None
-    times = np.sort(task.times[task.y == 1])
+    is_rare = task.target.is_rare
+    times = np.sort(task.times[task.y == task.target.rarest])
     start = times[len(times) // 2]
     if start == times[0]:  # of which there are so many
         start = times[min(times.searchsorted(start, "right"), len(times) - 1)]
-    is_late, groups = task.times >= start, task.row_groups
-    early, late, early_minority, late_minority = (
+    is_late = task.times >= start
+    groups = task.row_groups
+    early, late, early_rare, late_rare = (
         np.bincount(groups, rows) > 0
-        for rows in (~is_late, is_late, ~is_late & (task.y == 1), is_late & (task.y == 1))
+        for rows in (~is_late, is_late, ~is_late & is_rare, is_late & is_rare)
     )
-    goes_late = np.where(early & late, late_minority, late)
-    for undecided in (early_minority & late_minority, ~early_minority & ~late_minority):
+    goes_late = np.where(early & late, late_rare, late)
+    for undecided in (early_rare & late_rare, ~early_rare & ~late_rare):
         torn = np.flatnonzero(early & late & undecided)
         goes_late[torn] = np.arange(len(torn)) % 2
     stays = is_late == goes_late[groups]

@@ -1,8 +1,8 @@
 """Which of a task's rows train, and which test."""
 
 import hashlib
-import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import ClassVar
@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from mixboost.data.task import Task
-from mixboost.experiment.parts import dealt, most_minority_in_a_part, most_parts, past_and_future
+from mixboost.experiment.parts import dealt, most_in_a_part, most_parts, past_and_future
 from mixboost.scores import MinorityRows
-from mixboost.wording import counted
+from mixboost.wording import listing
 
 FOLDS = 5
 
@@ -32,6 +32,7 @@ class Splitter(ABC):
     usual_k: ClassVar[MinorityRows]
     training_set: ClassVar[str]  # as a message calls it
     varies_test_rows: ClassVar[bool] = True  # if not, the seeds cannot show a score's uncertainty
+    needs_times: ClassVar[bool] = False
 
     def folds(self, task: Task) -> int:
         return 1
@@ -47,21 +48,35 @@ class Splitter(ABC):
         """Return the numbers of the training rows, cut to k of the minority, and the test rows."""
 
     @abstractmethod
-    def training_counts(self, task: Task) -> tuple[int, int]:
-        """Return how many majority and minority rows train at the least, before the cut."""
+    def training_counts(self, task: Task) -> np.ndarray:
+        """Return how many rows of each class train at the least, before the cut."""
+
+    @abstractmethod
+    def description(self, seeds: int, folds: Sequence[int]) -> str:
+        """Return a clause for a paper, given each number of folds that a task has."""
+
+    def replay_options(self, fold: int) -> list[str]:
+        """Return the options of `mixboost replay` that choose this splitter and fold."""
+        return ["--split", self.name, "--fold", str(fold)]
+
+    def largest_k(self, task: Task) -> int:
+        return int(self.training_counts(task)[task.target.rare].min())
 
     def why_not(self, task: Task, k: MinorityRows) -> str:
         """Say why the task cannot be split with this k; nothing if it can."""
         if problem := self.obstacle(task):
             return problem
-        minority = self.training_counts(task)[1]
-        if k != "all" and k > minority:
-            return f"{self.training_set} has {counted(minority, 'minority row')}, fewer than {k}"
-        return ""
+        return self._too_few(task, k, self.training_counts(task))
+
+    def _too_few(self, task: Task, k: MinorityRows, counts: np.ndarray) -> str:
+        code = min(task.target.rare, key=lambda code: counts[code])
+        if k == "all" or k <= counts[code]:
+            return ""
+        return f"{self.training_set} has {task.target.rows_of(code, counts[code])}, fewer than {k}"
 
     def obstacle(self, task: Task) -> str:
         """Say why it cannot be split at all."""
-        if min(class_sizes(task)) < 2:
+        if task.target.counts.min() < 2:
             return "each class needs two rows, one to train on and one to test"
         if task.groups is not None and most_parts(task) < 2:
             return (
@@ -75,8 +90,10 @@ class Splitter(ABC):
         return 0
 
     def training_rows(self, task: Task, k: MinorityRows) -> int:
-        majority, minority = self.training_counts(task)
-        return majority + (minority if k == "all" else k)
+        counts = self.training_counts(task).copy()
+        if k != "all":
+            counts[task.target.rare] = k
+        return int(counts.sum())
 
 
 @dataclass(frozen=True)
@@ -91,21 +108,28 @@ class HalfSplitter(Splitter):
         self, task: Task, k: MinorityRows, seed: int, fold: int
     ) -> tuple[np.ndarray, np.ndarray]:
         rng = np.random.default_rng(seed_from("split", task.seed_name, seed))
+        target = task.target
         if task.groups is not None:
             parts = dealt(task, 2, rng)
-            is_training = parts == np.bincount(parts, task.y).argmax()
-            return cut_to(k, task, np.flatnonzero(is_training), rng), np.flatnonzero(~is_training)
-        majority, minority = (
-            rng.permutation(np.flatnonzero(task.y == label))[:count]
-            for label, count in enumerate(self.training_counts(task))
-        )
-        half = np.union1d(majority, minority)
-        cut = half if k == "all" else np.union1d(majority, minority[:k])
-        return cut, np.setdiff1d(np.arange(len(task.y)), half, assume_unique=True)
+            is_training = parts == np.bincount(parts, task.y == target.rarest).argmax()
+            return target.cut(np.flatnonzero(is_training), k, rng), np.flatnonzero(~is_training)
+        training, test = [], []
+        for code, rows in enumerate(map(rng.permutation, target.strata)):
+            half = len(rows) // 2
+            kept = min(k, half) if k != "all" and code in target.rare else half
+            training.append(rows[:kept])
+            test.append(rows[half:])
+        return np.sort(np.concatenate(training)), np.sort(np.concatenate(test))
 
-    def training_counts(self, task: Task) -> tuple[int, int]:
-        majority, minority = class_sizes(task)
-        return majority // 2, minority // 2
+    def training_counts(self, task: Task) -> np.ndarray:
+        return task.target.counts // 2
+
+    def description(self, seeds: int, folds: Sequence[int]) -> str:
+        repeats = f", with {seeds} seeds" if seeds > 1 else ""
+        return f"The rows are split into stratified halves for training and testing{repeats}"
+
+    def replay_options(self, fold: int) -> list[str]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -117,7 +141,7 @@ class FoldSplitter(Splitter):
     training_set = "a fold's training set"
 
     def folds(self, task: Task) -> int:
-        most = min(class_sizes(task)) if task.groups is None else most_parts(task)
+        most = int(task.target.counts.min()) if task.groups is None else most_parts(task)
         return max(min(FOLDS, most), 1)
 
     def balances(self, k: MinorityRows) -> bool:
@@ -133,14 +157,20 @@ class FoldSplitter(Splitter):
             is_test = dealt(task, self.folds(task), np.random.default_rng(seed)) == fold
             training, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
         rng = np.random.default_rng(seed_from("cut", task.seed_name, seed, fold))
-        return cut_to(k, task, training, rng), test
+        return task.target.cut(training, k, rng), test
 
-    def training_counts(self, task: Task) -> tuple[int, int]:
-        sizes, folds = class_sizes(task), self.folds(task)
-        majority, minority = (size - math.ceil(size / folds) for size in sizes)
+    def training_counts(self, task: Task) -> np.ndarray:
+        folds = self.folds(task)
+        tested = np.ceil(task.target.counts / folds).astype(int)
         if task.groups is not None:
-            minority = sizes[1] - most_minority_in_a_part(task, folds)
-        return majority, minority
+            for code in task.target.rare:
+                tested[code] = most_in_a_part(task, code, folds)
+        return task.target.counts - tested
+
+    def description(self, seeds: int, folds: Sequence[int]) -> str:
+        counts = listing(list(map(str, folds)), "or")
+        repeats = f", repeated with {seeds} seeds" if seeds > 1 else ""
+        return f"Scores are from stratified cross-validation with {counts} folds{repeats}"
 
 
 @dataclass(frozen=True)
@@ -151,19 +181,24 @@ class TimeSplitter(Splitter):
     usual_k = "all"
     training_set = "the past"
     varies_test_rows = False
+    needs_times = True
 
     def rows(
         self, task: Task, k: MinorityRows, seed: int, fold: int
     ) -> tuple[np.ndarray, np.ndarray]:
         past, future = past_and_future(task)
         rng = np.random.default_rng(seed_from("cut", task.seed_name, seed))
-        return cut_to(k, task, past, rng), future
+        return task.target.cut(past, k, rng), future
 
-    def training_counts(self, task: Task) -> tuple[int, int]:
+    def training_counts(self, task: Task) -> np.ndarray:
         if task.times is None:
-            return 0, 0
-        y = task.y[past_and_future(task)[0]]
-        return len(y) - int(y.sum()), int(y.sum())
+            return np.zeros_like(task.target.counts)
+        past, _ = past_and_future(task)
+        return task.target.take(past).counts
+
+    def description(self, seeds: int, folds: Sequence[int]) -> str:
+        repeats = f", with {seeds} seeds that share this split" if seeds > 1 else ""
+        return f"Rows before the time of the middle minority row train, and the rest test{repeats}"
 
     def unused_rows(self, task: Task) -> int:
         if task.times is None:
@@ -176,22 +211,14 @@ class TimeSplitter(Splitter):
             return "it has no --time column"
         if problem := super().obstacle(task):
             return problem
+        target = task.target
         for side, rows in zip(("before", "after"), past_and_future(task), strict=True):
-            for label, name in enumerate(("majority", "minority")):
-                if label not in task.y[rows]:
-                    return f"cut in time at its middle minority row, it has no {name} row {side}"
+            for code in np.flatnonzero(target.take(rows).counts == 0).tolist():
+                return (
+                    f"cut in time at its middle {target.rows_of(target.rarest)}, "
+                    f"it has no {target.rows_of(code)} {side}"
+                )
         return ""
-
-
-def cut_to(k: MinorityRows, task: Task, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    if k == "all":
-        return rows
-    return np.setdiff1d(rows, rng.permutation(rows[task.y[rows] == 1])[k:], assume_unique=True)
-
-
-def class_sizes(task: Task) -> tuple[int, int]:
-    minority = int(task.y.sum())
-    return len(task.y) - minority, minority
 
 
 SPLITTERS = {each.name: each for each in (HalfSplitter(), FoldSplitter(), TimeSplitter())}

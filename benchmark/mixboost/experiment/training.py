@@ -13,9 +13,10 @@ from sklearn import config_context
 
 from mixboost.classifiers.soft_labels import SoftLabelClassifier
 from mixboost.data.task import Task
+from mixboost.errors import ContractError
 from mixboost.experiment import outputs
 from mixboost.experiment.categories import Categories
-from mixboost.experiment.contract import ContractError, Plugin
+from mixboost.experiment.contract import Plugin
 from mixboost.experiment.offers import Occasion
 from mixboost.experiment.original_fit import OriginalFit, ReusingClassifier
 from mixboost.experiment.protocol import DEFAULT_PROTOCOL, Protocol
@@ -55,7 +56,8 @@ class Trainer:
         self.task, self.rows, self.names = task, rows, names
         self.balance, self.protocol = balance, protocol
         self.prepared = prepared = Preparation(task, rows, protocol)
-        self.original = TrainingSet.of(prepared(task.X[rows]), task.y[rows].astype(np.int64))
+        self.target = task.target.take(rows)
+        self.original = TrainingSet.of(prepared(task.X[rows]), self.target.y)
         self.original_fits: dict[Plugin, OriginalFit] = {}
         self.settings: dict[Plugin, dict[str, str]] = {}  # of each method's latest run
 
@@ -78,7 +80,7 @@ class Trainer:
         with config_context(assume_finite=method.builtin), noting_what_was_set(occasion):
             sampler, returned = method.resample(given, occasion)
         self.settings[method] = settings_columns(method, sampler, occasion)
-        X, y = outputs.training_set(returned, given.shape[1])
+        X, y = outputs.training_set(returned, given.shape[1], self.target)
         X = self.categories.encoded(X) if method.asks_for_categories else X
         continues = method.builtin and guide and getattr(sampler, "warm_start", False)
         return TrainingSet.of(X, y, sampler.classifier_ if continues else None)
@@ -118,7 +120,8 @@ class Trainer:
 
     def _occasion(self, seed: int, classifier: object = None) -> Occasion:
         groups = None if self.task.groups is None else self.task.groups[self.rows]
-        return Occasion(seed, self.original.y, self.balance, classifier, groups)
+        rows_by_class = self.target.rows_to_add(self.balance)
+        return Occasion(seed, self.target, rows_by_class, classifier, groups)
 
 
 def seed_everything(*names: object) -> int:

@@ -18,7 +18,7 @@ def table1(study: Study, ks: Sequence[MinorityRows] = (4, 7, 10)) -> Table:
     records = []
     body: Body = []
     for task in study.tasks:
-        paper, majority = printed.get(task.id, {}), int((task.y == 0).sum())
+        paper, majority = printed.get(task.id, {}), int((~task.target.is_rare).sum())
         ours = {"features": task.X.shape[1], "majority": majority}
         remark, minority = remarks.get(task.id, ""), len(task.y) - majority
         kept = {k: max(minority // 2, 1) if k == "all" else k for k in ks}

@@ -10,7 +10,8 @@ from importlib.machinery import ModuleSpec
 from importlib.util import decode_source, spec_from_file_location
 from types import ModuleType
 
-from mixboost.experiment.contract import ContractError, Plugin
+from mixboost.errors import ContractError
+from mixboost.experiment.contract import Plugin
 from mixboost.plugins.code import Code, ModuleText
 from mixboost.plugins.snapshot import restore
 from mixboost.plugins.spec import Spec

@@ -78,7 +78,7 @@ class Method:
         def scores(X: np.ndarray) -> np.ndarray:
             with self._explaining_failure():
                 decision, _ = decision_and_probability(model, prepared(X))
-                return outputs.per_row(decision, len(X), "scores")
+                return outputs.scores(decision, (len(X),), "scores")
 
         return scores
 

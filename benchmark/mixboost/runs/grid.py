@@ -99,9 +99,9 @@ def require_a_split(grids: Sequence[Grid]) -> None:
     wanted = [(t, k, g.protocol.splitter) for g in grids for t in g.tasks for k in g.minority_rows]
     if not wanted or not all(splitter.why_not(task, k) for task, k, splitter in wanted):
         return
-    task, k, splitter = max(wanted, key=lambda each: each[0].y.sum())
+    task, k, splitter = max(wanted, key=lambda each: each[0].target.counts[each[0].target.rarest])
     problem = f"Nothing can be scored on {task.id}: {splitter.why_not(task, k)}."
     if splitter.why_not(task, "all"):
         raise MixboostError(problem)
-    most = splitter.training_counts(task)[1]
+    most = splitter.largest_k(task)
     raise MixboostError(f"{problem} Give --minority-rows {most}, or --minority-rows all.")

@@ -1,7 +1,6 @@
 """One cell in the caller's own process, with nothing caught and nothing stored."""
 
-from mixboost.errors import MixboostError
-from mixboost.experiment.contract import ContractError
+from mixboost.errors import ContractError, MixboostError
 from mixboost.runs.grid import Grid, series_of
 from mixboost.runs.results import Result
 from mixboost.workers.steps import Steps

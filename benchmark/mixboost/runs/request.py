@@ -42,7 +42,7 @@ class Request:
             known = listing(list(SPLITTERS), "or")
             raise MixboostError(f"There is no split '{self.split}'. Give {known}.")
         ks = minority_rows_of(listed(self.minority_rows) or splitter.usual_k)
-        if splitter.name == "time" and self.table.time is None:
+        if splitter.needs_times and self.table.time is None:
             raise MixboostError("--split time needs a table of yours, and its --time COLUMN.")
         tasks = tasks_at_hand(self.datasets, self.table)
         require_a_table_for(self.table, tasks)

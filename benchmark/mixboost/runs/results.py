@@ -61,8 +61,7 @@ def describe_broken(results: Sequence[Result]) -> str:
         return "\n".join(lines)
     words = [series.cell.method.label, "--dataset", series.task.id, "--seed", str(seed)]
     words += ["--minority-rows", str(series.k)]
-    if series.protocol.splitter.name != "half":
-        words += ["--split", series.protocol.splitter.name, "--fold", str(fold)]
+    words += series.protocol.splitter.replay_options(fold)
     if series.cell.classifier:
         words += ["--classifier", series.cell.classifier.label]
     hint = "To debug one (for a file of yours, give its path and its table options):"

@@ -11,8 +11,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from mixboost.errors import ContractError, Skip
 from mixboost.experiment.cells import Evaluation
-from mixboost.experiment.contract import ContractError, Plugin, Skip
+from mixboost.experiment.contract import Plugin
 from mixboost.experiment.new_rows import is_added
 from mixboost.experiment.outputs import digest_of
 from mixboost.experiment.training import TrainingSet
@@ -203,10 +204,13 @@ def timed_resample(
 
 
 def placement(evaluation: Evaluation, training: TrainingSet) -> Placement:
+    """Return the rows for a picture of the rarest class against the rest."""
     original = evaluation.original
-    held_out = evaluation.X_test[evaluation.y_test == 1]
+    rarest = evaluation.target.rarest
+    held_out = evaluation.X_test[evaluation.test_target.y == rarest]
     added = is_added(original.X, training.X)
-    return Placement((original.X, original.y), held_out, (training.X, training.y, added))
+    share = evaluation.target.shares(training.y)[:, rarest]
+    return Placement((original.X, original.y == rarest), held_out, (training.X, share, added))
 
 
 def failure(error: BaseException) -> Outcome:
