@@ -9,7 +9,8 @@ import click
 import pandas as pd
 
 from mixboost.atomic import write_atomically
-from mixboost.defaults import OUT
+from mixboost.comparison.rivals import MULTICLASS_RIVALS
+from mixboost.defaults import MULTICLASS_SEEDS, OUT
 from mixboost.errors import MixboostError
 from mixboost.methods import field, registry
 from mixboost.paper import check, reproduction
@@ -23,6 +24,10 @@ from mixboost.scores import CELL, METRICS, SCORED, SERIES, SETTINGS, TIMES
 
 
 def grids_of(part: str, study: Study) -> list[Grid]:
+    if part == "multiclass":
+        usual = resolve(MULTICLASS_RIVALS, registry.METHODS | field.FIELD)
+        grid = Study(tasks_at_hand("multiclass"), range(MULTICLASS_SEEDS)).grid([], [4])
+        return [replace(grid, methods=usual)]
     if part == "field":
         return [replace(study.grid([], [4]), methods=resolve(field.FIELD, field.FIELD))]
     with_logistic = replace(study, classifiers=[*PAPER_CLASSIFIERS, "logistic"])
@@ -57,6 +62,7 @@ def main(out: Path, parts: tuple[str, ...], methods: tuple[str, ...]) -> None:
         raise MixboostError(f"The reference needs all 20 tasks, as catalogued. {notes[0]}")
     if unknown := set(methods) - {*registry.METHODS, *field.FIELD}:
         raise MixboostError(f"{min(unknown)} is not a built-in method.")
+    covered = [*study.tasks, *tasks_at_hand("multiclass")]
     origins = set(reference_facts().origins if parts or methods else [])
     for part in parts or PARTS:
         grids = [
@@ -68,7 +74,8 @@ def main(out: Path, parts: tuple[str, ...], methods: tuple[str, ...]) -> None:
         with Runner(out) as runner:
             scores = runner.scores([series for grid in grids for series in runner.plan(grid)])
         # Another library's failure is a result, and the field's page lists it.
-        if part != "field" and not scores["status"].isin(SCORED).all():
+        ours = scores[~scores["method"].isin(field.FIELD)]
+        if not ours["status"].isin(SCORED).all():
             raise MixboostError(f"Some cells have no score, so {part} is left as it was.")
         if methods:
             kept = reference_scores([part])
@@ -77,7 +84,7 @@ def main(out: Path, parts: tuple[str, ...], methods: tuple[str, ...]) -> None:
         origins |= runner.provenance
         facts = {
             "origins": sorted(origins),
-            "tasks": {task.id: task.content_hash for task in study.tasks},
+            "tasks": {task.id: task.content_hash for task in covered},
         }
         write_atomically(FOLDER / "provenance.json", json.dumps(facts, indent=2) + "\n")
         print(f"Wrote {part_file(part)}.")

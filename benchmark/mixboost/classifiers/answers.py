@@ -47,21 +47,34 @@ def decision_and_probability(model: Any, X: Container) -> tuple[np.ndarray, np.n
     return probability - 0.5, np.clip(probability, 0.0, 1.0)
 
 
-def probabilities(model: Any, X: Container, classes: int) -> np.ndarray:
-    """Return a column for each class code, also for one that the model never saw."""
+def scores_of(model: Any, X: Container, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return a model's decision values and probabilities: a column a class, or one for two.
+
+    Where a model of several classes has probabilities, their logarithms are its decision values.
+    """
+    if classes == 2:
+        return decision_and_probability(model, X)
     model, X = last_step(model, X)
-    if hasattr(model, "predict_proba"):
-        found = model.predict_proba(X)
+    if hasattr(model, "decision_and_probability"):
+        return model.decision_and_probability(X)
+    if hasattr(model, "predict_proba") and has_probabilities(model):
+        probability = every_class(model, model.predict_proba(X), classes, absent=0.0)
     elif hasattr(model, "decision_function"):
-        decision = model.decision_function(X)
-        found = softmax(np.outer(decision, [0, 1]) if decision.ndim == 1 else decision, axis=1)
+        decision = np.asarray(model.decision_function(X))
+        if len(getattr(model, "classes_", [])) == 2:
+            decision = np.outer(decision, [0, 1])
+        decision = every_class(model, decision, classes, absent=np.log(LEAST_PROBABILITY))
+        return decision, softmax(decision, axis=-1)
     else:
-        return 1.0 * (np.reshape(model.predict(X), (-1, 1)) == np.arange(classes))
-    whole = np.zeros((len(found), classes))
-    whole[:, getattr(model, "classes_", slice(None))] = found
+        probability = 1.0 * (np.reshape(model.predict(X), (-1, 1)) == np.arange(classes))
+    return np.log(np.maximum(probability, LEAST_PROBABILITY)), probability
+
+
+def every_class(model: Any, scores: np.ndarray, classes: int, absent: float) -> np.ndarray:
+    """Return the scores with a column for each class code, also one that the model never saw."""
+    seen = getattr(model, "classes_", range(classes))
+    if len(seen) == classes:
+        return np.asarray(scores)
+    whole = np.full((len(scores), classes), absent)
+    whole[:, seen] = scores
     return whole
-
-
-def logs_and_probabilities(model: Any, X: Container, classes: int) -> tuple[np.ndarray, np.ndarray]:
-    found = probabilities(model, X, classes)
-    return np.log(np.maximum(found, LEAST_PROBABILITY)), found

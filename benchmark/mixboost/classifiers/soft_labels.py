@@ -15,12 +15,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
-from mixboost.classifiers.answers import (
-    decision_and_probability,
-    has_probabilities,
-    last_step,
-    logs_and_probabilities,
-)
+from mixboost.classifiers.answers import has_probabilities, last_step, scores_of
 from mixboost.classifiers.base import SoftClassifier, by_class, taken
 from mixboost.classifiers.neighbours import NeighbourMean
 from mixboost.classifiers.rbf import FastRBF
@@ -85,7 +80,8 @@ class SoftLabelClassifier(SoftClassifier):
     @property
     def has_probabilities(self) -> bool:
         """False where `predict_proba` is only the logistic of the estimator's decision value."""
-        return has_probabilities(self.estimator)
+        fitted = getattr(self, "estimator_", None)
+        return has_probabilities(fitted if isinstance(fitted, SoftClassifier) else self.estimator)
 
     def __sklearn_clone__(self) -> Self:
         # The estimator need not be one that scikit-learn can clone.
@@ -120,6 +116,8 @@ class SoftLabelClassifier(SoftClassifier):
             settings = model.get_params() | {"criterion": "squared_error"}
             del settings["class_weight"]
             return DecisionTreeRegressor(**settings).fit(X, t, sample_weight=weights)
+        if isinstance(model, SVC) and t.ndim == 2:
+            model.set_params(decision_function_shape="ovr")  # a column per class, not per pair
         if isinstance(model, SVC) and model.gamma == "scale":
             # SVC would take the variance after repeating rows, and without the weights.
             spread = (
@@ -140,9 +138,7 @@ class SoftLabelClassifier(SoftClassifier):
         return model.fit(taken(rows, index), labels, sample_weight=weights)
 
     def _evaluate(self, X: Container) -> tuple[np.ndarray, np.ndarray]:
-        if len(self.classes_) == 2:
-            return decision_and_probability(self.estimator_, X)
-        return logs_and_probabilities(self.estimator_, X, len(self.classes_))
+        return scores_of(self.estimator_, X, len(self.classes_))
 
     def predict(self, X: Container) -> np.ndarray:
         """Return a label per row, by the estimator's own threshold."""

@@ -68,7 +68,9 @@ class Compare(click.Command):
 @options.minority_rows
 @options.split
 @options.seeds(None)
-@click.option("--quick", is_flag=True, help=f"The 11 packaged tasks and {QUICK_SEEDS} seeds.")
+@click.option(
+    "--quick", is_flag=True, help=f"{QUICK_SEEDS} seeds, and by default the 11 packaged tasks."
+)
 @options.repeatable(
     "--rival",
     "rivals",

@@ -12,7 +12,7 @@ from mixboost.cli import options
 @click.option("--fetch", is_flag=True, help="Download those that are not at hand.")
 @options.downloads
 def datasets(suite: str, fetch: bool) -> None:
-    """List a suite's tasks (paper, packaged, keel) and which are at hand."""
+    """List a suite's tasks (paper, packaged, keel, multiclass) and which are at hand."""
     import pandas as pd
 
     from mixboost.data.catalogue import Loaded, data_folder, entries, load_tasks
@@ -37,6 +37,10 @@ def datasets(suite: str, fetch: bool) -> None:
     if not fetch and not all(task.at_hand() for task in tasks):
         notes.append("`mixboost datasets --fetch` downloads the rest.")
     header = ["Task", "At hand", "Features", "Majority", "Minority", "Source", "From", "Credit"]
+    if any(task.is_multiclass for task in tasks):
+        header[3:5] = ["Classes", "Largest", "Smallest"]
+        for row, task in zip(body, tasks, strict=True):
+            row.insert(3, str(len(task.per_class)))
     Table("", f"The {suite} suite", header, body, pd.DataFrame(), notes).show()
     if failures:
         sys.exit(1)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 import click
 
-from mixboost.defaults import OUT, SEEDS, TIME_LIMIT
+from mixboost.defaults import MULTICLASS_SEEDS, OUT, SEEDS, TIME_LIMIT
 from mixboost.inputs.notation import DATE_ORDERS, DECIMAL_MARKS, FOR_UNLABELLED
 from mixboost.wording import plain
 
@@ -36,7 +36,8 @@ def repeatable(flag: str, name: str, metavar: str, about: str, default: str) -> 
 
 
 def seeds(default: int | None = SEEDS) -> Decorator:
-    about = f"Use seeds 0 to N-1.  [default: {default or SEEDS}]"
+    in_compare = f"{SEEDS}; for multiclass, {MULTICLASS_SEEDS}"
+    about = f"Use seeds 0 to N-1.  [default: {default or in_compare}]"
     return click.option("--seeds", type=click.IntRange(1), default=default, metavar="N", help=about)
 
 
@@ -44,7 +45,7 @@ datasets = repeatable(
     "--dataset",
     "datasets",
     "D",
-    "A task id, a suite (paper, packaged, keel), a file or openml:ID.",
+    "A task id, a suite (paper, packaged, keel, multiclass), a file or openml:ID.",
     "paper",
 )
 classifiers = repeatable(
@@ -55,7 +56,11 @@ classifiers = repeatable(
     "the paper's five",
 )
 minority_rows = repeatable(
-    "--minority-rows", "minority_rows", "K", "Minority rows kept for training, or 'all'.", "4"
+    "--minority-rows",
+    "minority_rows",
+    "K",
+    "Rows of each rare class kept for training, or 'all'.",
+    "4",
 )
 metric = click.option("--metric", metavar="NAME", help="One that `mixboost methods` lists.")
 metrics = repeatable(
@@ -76,7 +81,7 @@ partly_labelled_table = together(
     click.option(
         "--minority-label",
         metavar="VALUE",
-        help="Your file's minority class.  [default: the rarer]",
+        help="Your file's minority class, set against the rest.  [default: the rarer of two]",
     ),
     click.option(
         "--group",

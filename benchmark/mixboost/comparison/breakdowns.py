@@ -1,14 +1,19 @@
 """The tables that show where a method's mean comes from."""
 
+import json
+
 import numpy as np
 import pandas as pd
 
+from mixboost.analysis.cube import AXES
 from mixboost.analysis.standings import POSTERIOR
 from mixboost.comparison.contest import Round
 from mixboost.comparison.means import means_table
 from mixboost.comparison.tables import best_as_shown, method_notes
 from mixboost.report.field import Body, Field
 from mixboost.report.table import Table
+from mixboost.scores import RECALLS
+from mixboost.wording import plain
 
 MOST_ON_ONE_LINE = 5
 
@@ -67,15 +72,53 @@ def mean_field(methods: int, value: float, spread: float, is_best: bool) -> Fiel
     return Field(f"{value:.3f} ± {spread:.3f}", bold=is_best)
 
 
-def entries_table(at: Round) -> Table:
-    """The classifiers that each method entered with, and where one was a constant model."""
-    found, constant = at.found, at.hollow.constant_share
+def class_recalls_table(at: Round) -> Table:
+    """Return each class's mean recall, for the tasks of several classes."""
+    cells = entries(at).merge(at.cells, on=AXES).dropna(subset=RECALLS)
+    rows = []
+    for task in (task for task in at.tasks if task.target.is_multiclass):
+        of_task = cells[cells["dataset"] == task.id]
+        recalls = pd.DataFrame(list(map(json.loads, of_task[RECALLS])), index=of_task["method"])
+        means = recalls.groupby("method").mean().reindex(at.found.leaderboard.index)
+        for code in task.target.by_size:
+            name = task.classes[code]
+            about = (task.id, name, task.target.counts[code], code in task.target.rare)
+            rows += [(*about, method, recall) for method, recall in means[name].items()]
+    data = pd.DataFrame(rows, columns=["dataset", "class", "rows", "is_rare", "method", "recall"])
+
+    wanted = [*at.subjects, *at.found.leaderboard.index[:2], at.control, at.built_in("none")]
+    shown = [method for method in dict.fromkeys(wanted) if method]
+    body: Body = []
+    block_starts = []
+    for dataset, of_dataset in data.groupby("dataset", sort=False):
+        block_starts.append(len(body))
+        for (name, size, is_rare), found in of_dataset.groupby(
+            ["class", "rows", "is_rare"], sort=False
+        ):
+            recall = found.set_index("method")["recall"][shown]
+            is_best = best_as_shown(recall)
+            fields = [Field(f"{recall[method]:.3f}", bold=is_best[method]) for method in shown]
+            body.append([str(dataset), f"{plain(name)}{' †' * is_rare}", f"{size:,}", *fields])
+    notes = ["† One of the smaller half of the classes.", "The best of these methods is in bold."]
+    title = f"Mean recall of each class {at.setting}"
+    header = ["Dataset", "Class", "Rows", *shown]
+    return Table("class-recalls", title, header, body, data, notes, rules=block_starts[1:])
+
+
+def entries(at: Round) -> pd.DataFrame:
+    """Return the classifier that each method entered with on each split."""
+    found = at.found
     places = pd.MultiIndex.from_product(
         [found.methods, found.means.index, range(found.seeds), found.cube.folds],
         names=["method", "dataset", "seed", "fold"],
     )
     data = pd.DataFrame({"classifier": found.cube.classifiers[found.choices.ravel()]}, places)
-    data = data[~np.isnan(found.scores.ravel())]
+    return data[~np.isnan(found.scores.ravel())].reset_index()
+
+
+def entries_table(at: Round) -> Table:
+    """The classifiers that each method entered with, and where one was a constant model."""
+    found, constant = at.found, at.hollow.constant_share
     shares = found.classifier_shares
 
     def listed(shares: pd.Series) -> str:
@@ -88,4 +131,4 @@ def entries_table(at: Round) -> Table:
     header = ["Method", "Enters with", "A constant model with"]
     notes = ["Shares are of the splits.", *method_notes(at)[:1]]
     title = f"The classifier that each method enters with {at.setting}"
-    return Table("entries", title, header, body, data.reset_index(), notes)
+    return Table("entries", title, header, body, entries(at), notes)

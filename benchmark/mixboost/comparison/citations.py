@@ -81,6 +81,6 @@ def in_prose(spec: Spec) -> tuple[str, Cite]:
 def credit(tasks: Sequence[Task]) -> Cite:
     catalogue = {entry.id: entry for suite in suites().values() for entry in suite}
     entries = [catalogue[task.seed_name] for task in tasks if task.seed_name in catalogue]
-    keys = ["alcala2011" for entry in entries if entry.packaged]
+    keys = ["alcala2011" for entry in entries if entry.repository == "KEEL"]
     keys += [OF_SOURCE[entry.source] for entry in entries if entry.source in OF_SOURCE]
     return Cite(" ".join(dict.fromkeys(keys)))

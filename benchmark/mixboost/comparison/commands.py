@@ -8,7 +8,8 @@ import pandas as pd
 
 from mixboost.comparison.notes import data_notes, package_notes, row_count_remarks
 from mixboost.comparison.question import Question
-from mixboost.defaults import QUICK_SEEDS, SEEDS
+from mixboost.data.catalogue import entries
+from mixboost.defaults import MULTICLASS_SEEDS, QUICK_SEEDS, SEEDS
 from mixboost.errors import MixboostError
 from mixboost.methods import registry
 from mixboost.plugins.naming import resolve, with_distinct_labels
@@ -30,7 +31,7 @@ COMPARISON_FILES = [
     *("experiment.tex", "experiment.md", "experiment.bib"),
     *file_names(tables=["leaderboard", "head-to-head", "metrics", "per-classifier", "entries"]),
     *file_names(tables=["per-dataset", "by-k", "tuning", "ablation", "new-rows"]),
-    *file_names(tables=["datasets", "settings"]),
+    *file_names(tables=["datasets", "settings", "class-recalls"]),
     *file_names(
         pictures=["differences", "critical-difference", "placements", "curve", "sensitivity"]
     ),
@@ -39,6 +40,9 @@ COMPARISON_FILES = [
 
 def scope(datasets: Datasets, seeds: int | None, quick: bool) -> tuple[Datasets, int]:
     usual_datasets, usual_seeds = ("packaged", QUICK_SEEDS) if quick else ("paper", SEEDS)
+    shipped_with_fewer = {"multiclass", *(entry.id for entry in entries("multiclass"))}
+    if any(isinstance(name, str) and name in shipped_with_fewer for name in listed(datasets)):
+        usual_seeds = min(usual_seeds, MULTICLASS_SEEDS)
     return listed(datasets) or usual_datasets, usual_seeds if seeds is None else seeds
 
 

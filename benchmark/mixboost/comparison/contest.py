@@ -154,6 +154,10 @@ class Round:
         return [task for task in self.contest.grid.tasks if task.id in self.found.means.index]
 
     @property
+    def has_several_classes(self) -> bool:
+        return any(task.target.is_multiclass for task in self.tasks)
+
+    @property
     def chooses_one_classifier(self) -> bool:
         classifiers = self.found.cube.classifiers.drop(WHOLE, errors="ignore")
         return len(classifiers) > 1 and not self.contest.best_classifier

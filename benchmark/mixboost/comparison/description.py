@@ -28,6 +28,7 @@ def description(contest: Contest, rounds: Sequence[Round], verdict: Sequence[str
         *how_split(contest, rounds),
         *(part for at in rounds for part in how_resampled(at, is_only_k=len(rounds) == 1)),
         *how_classified(contest, rounds),
+        *how_extended(rounds),
         *how_tuned(contest),
         *how_judged(contest, rounds),
     ]
@@ -69,7 +70,12 @@ def tasks_used(rounds: Sequence[Round]) -> list[Task]:
 def where(contest: Contest, rounds: Sequence[Round]) -> Parts:
     tasks = tasks_used(rounds)
     sources = len({contest.source_of[task.id] for task in tasks})
-    yield f"We use {counted(len(tasks), 'two-class dataset')}"
+    sizes = sorted({len(task.target.names) for task in tasks})
+    if sizes == [2]:
+        yield f"We use {counted(len(tasks), 'two-class dataset')}"
+    else:
+        span = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
+        yield f"We use {counted(len(tasks), 'dataset')} of {span} classes"
     yield f" from {counted(sources, 'source table')}" if sources < len(tasks) else ""
     yield credit(tasks)
     if any(len(at.tasks) < len(tasks) for at in rounds):
@@ -82,7 +88,10 @@ def how_split(contest: Contest, rounds: Sequence[Round]) -> Parts:
     seeds, ks = rounds[0].found.seeds, [at.k for at in rounds]
     yield splitter.description(seeds, sorted({count for at in rounds for count in at.folds}))
     if cuts := [str(k) for k in ks if k != "all"]:
-        yield f"; the training minority is cut to k = {listing(cuts, 'or')} "
+        cut = "the training minority"
+        if any(at.has_several_classes for at in rounds):
+            cut = "in training, each of the smaller half of the classes"
+        yield f"; {cut} is cut to k = {listing(cuts, 'or')} "
         yield "row" if cuts == ["1"] else "rows"
         yield ", or kept whole" if "all" in ks else ""
     yield ". "
@@ -104,7 +113,10 @@ def how_resampled(at: Round, is_only_k: bool) -> Parts:
     if at.contest.grid.protocol.splitter.balances(at.k):
         asked = "add the rows that balance the classes"
     yield "Oversamplers" if is_only_k else f"{capitalised(at.where)}, oversamplers"
-    yield f" are asked to {asked}. "
+    yield f" are asked to {asked}"
+    if at.has_several_classes:
+        yield ", shared among the classes by how far each falls short of the largest"
+    yield ". "
     others = shares[(shares > 0) & ((shares - 1).abs() > ROUNDING)]
     if len(others):
         named = [f"{name} adds {share:.0%}" for name, share in others.items()]
@@ -138,6 +150,15 @@ def how_classified(contest: Contest, rounds: Sequence[Round]) -> Parts:
     if wholes := list(dict.fromkeys(name for at in rounds for name in at.wholes)):
         yield f"These methods are classifiers themselves: {listing(wholes)}. "
     yield from (f"{note} " for note in method_notes(rounds[0]))
+
+
+def how_extended(rounds: Sequence[Round]) -> Parts:
+    """Say how methods and metrics are carried over to several classes."""
+    if not any(at.has_several_classes for at in rounds):
+        return
+    yield "A method or classifier that is written for two classes is applied to each class against "
+    yield "the rest. With several classes, g-mean is the geometric mean of the recalls, and "
+    yield "metrics that are defined for one class are macro-averaged. "
 
 
 def how_tuned(contest: Contest) -> Parts:

@@ -93,6 +93,7 @@ def add_round(result: Findings, runner: Runner, at: Round) -> None:
         breakdowns.per_classifier_table,
         breakdowns.entries_table,
         breakdowns.per_dataset_table,
+        *([breakdowns.class_recalls_table] if at.has_several_classes else []),
     ]
     made = [make(at).reworded(at.contest.short) for make in makers]
     blocks: list[Table | Picture] = [
@@ -106,6 +107,7 @@ def add_round(result: Findings, runner: Runner, at: Round) -> None:
     result.remarks += verdict(at)
     headlines = ["leaderboard", "head-to-head", "ablation"]
     headlines += ["metrics"] if len(at.contest.metrics) > 1 else []
+    headlines += ["class-recalls"] if len(at.tasks) == 1 else []
     result.headline_tables += [table for table in made if table.name in headlines]
     board = made[0].data.assign(minority_rows=str(at.k))
     result.leaderboards.append(board)

@@ -17,7 +17,7 @@ from mixboost.report.placements import placements
 from mixboost.report.rival_plots import BLUE, GREY, MOST_IN_CLASSIC_DIAGRAM, VERMILION
 from mixboost.runs.runner import Runner
 from mixboost.scores import MinorityRows
-from mixboost.wording import capitalised, counted
+from mixboost.wording import capitalised, counted, plain
 from mixboost.workers.unit import Cell, Purpose, Unit
 
 MOST_PANELS = 16
@@ -104,9 +104,12 @@ def placement_picture(runner: Runner, at: Round) -> Iterator[Picture]:
     if drawn:
         first = next(iter(drawn.values()))
         resampled = {label: found.resampled for label, found in drawn.items()}
+        where = task.id if small is task else f"a part of {task.id}"
+        target = small.target
+        to = f" to the class {plain(target.names[target.rarest])!r}" if target.is_multiclass else ""
         yield picture(
             "placements",
-            f"The rows that each sampler adds on {'' if small is task else 'a part of '}{task.id} "
+            f"The rows that each sampler adds{to} on {where} "
             "(seed 0), projected on two axes. The net number of rows added is in brackets. "
             f"{at.guide_note}",
             lambda: placements(*first.original, first.held_out, resampled),

@@ -7,7 +7,7 @@ from mixboost.analysis.significance import FEWEST_DATASETS, ROPE
 from mixboost.analysis.summary import needs_of
 from mixboost.comparison.contest import Round
 from mixboost.comparison.notes import Remark
-from mixboost.data.entry import suites
+from mixboost.data.entry import held_out_sources
 from mixboost.data.task import USERS
 from mixboost.methods.registry import OURS
 from mixboost.scores import SCORED, SKIPPED, WHOLE
@@ -153,7 +153,7 @@ def left_out(at: Round) -> Iterator[Remark]:
 def designed_for_the_data(at: Round) -> Iterator[Remark]:
     """Our own methods were developed on every source of the catalogue but the held-out ones."""
     ours = [label for name in OURS if (label := at.built_in(name))]
-    held_out = {entry.source for entry in suites()["keel-held-out"]}
+    held_out = held_out_sources()
     seen = [task for task in at.tasks if task.seed_name != USERS and task.source not in held_out]
     if ours and seen:
         were = "were" if len(ours) > 1 else "was"

@@ -23,6 +23,9 @@ RIVAL_GROUPS = {
     "control": [*registry.CONTROLS],
     "field": [*field.FIELD, CONTROL, NOISE],
 }
+STRONGEST = [f"{field.LIBRARY}:{name}" for name in field.STRONGEST]
+USUAL_RIVALS = [*registry.PAPER_METHODS, *registry.CONTROLS, *registry.OURS, *STRONGEST]
+MULTICLASS_RIVALS = [name for name in USUAL_RIVALS if name != "majority-only"]
 K_OF_CONTROLS = 4
 
 
@@ -50,15 +53,17 @@ def rivals_of(grid: Grid, named: Sequence[object], metric: str) -> list[Spec]:
 
 
 def usual_rivals(grid: Grid) -> list[str]:
-    strongest = [f"{field.LIBRARY}:{name}" for name in field.STRONGEST]
     other_k = set(grid.minority_rows) - {K_OF_CONTROLS, "all"}
-    if other_k and grid.protocol == DEFAULT_PROTOCOL and all(map(is_covered, grid.tasks)):
+    has_other_k = all(is_covered(task) and not task.target.is_multiclass for task in grid.tasks)
+    if other_k and has_other_k and grid.protocol == DEFAULT_PROTOCOL:
         say(
             f"The reference has teacher-mix and the controls other than {CONTROL} and {NOISE} at "
             f"k = {K_OF_CONTROLS} only, so they are left out. --rival computes them."
         )
-        return ["paper", CONTROL, NOISE, "few-shot", *strongest]
-    return ["paper", "control", *registry.OURS, *strongest]
+        return ["paper", CONTROL, NOISE, "few-shot", *STRONGEST]
+    if any(task.target.is_multiclass for task in grid.tasks):
+        return MULTICLASS_RIVALS
+    return USUAL_RIVALS
 
 
 def is_same(rival: Spec, newcomer: Spec) -> bool:

@@ -18,11 +18,7 @@ WITHOUT_EFFECT = {"class_name", "minority_label", "n_jobs", "verbose"}  # on a s
 
 
 def datasets_table(contest: Contest, tasks: Sequence[Task]) -> Table:
-    origins = {
-        entry.id: "KEEL" if entry.packaged else entry.origin
-        for suite in suites().values()
-        for entry in suite
-    }
+    origins = {entry.id: entry.repository for suite in suites().values() for entry in suite}
     rows = []
     for task in tasks:
         minority = int(task.target.counts[task.target.rarest])
@@ -46,6 +42,14 @@ def datasets_table(contest: Contest, tasks: Sequence[Task]) -> Table:
         "Imbalance is the number of majority rows for each minority row, before any cut.",
         "The source table is the one that a dataset was cut from.",
     ]
+    if any(task.target.is_multiclass for task in tasks):
+        data["classes"] = [len(task.target.names) for task in tasks]
+        header.insert(3, "Classes")
+        for row, classes in zip(body, data["classes"], strict=True):
+            row.insert(3, str(classes))
+        notes.insert(
+            0, "Of several classes, the minority is the smallest and the majority the largest."
+        )
     return Table("datasets", "The datasets", header, body, data, notes)
 
 

@@ -5,7 +5,9 @@ import os
 import tomllib
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import starmap
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -35,6 +37,15 @@ class Entry:
     minority_label: str | None = None
     per_class: dict[str, int] = field(default_factory=dict, compare=False)
     codes: dict[str, list[str]] = field(default_factory=dict, compare=False)
+    separator: str = ""
+    is_multiclass: bool = False  # then `majority` and `minority` are its largest and smallest class
+
+    @property
+    def repository(self) -> str:
+        """Who published the file."""
+        if not self.packaged:
+            return self.origin
+        return "UCI" if self.separator else "KEEL"
 
     @property
     def packaged(self) -> bool:
@@ -55,8 +66,13 @@ def data_folder(folder: Path | None = None) -> Path:
 
 
 @cache
+def _facts() -> dict[str, Any]:
+    return tomllib.loads(CATALOGUE.read_text("utf-8"))
+
+
+@cache
 def suites() -> dict[str, tuple[Entry, ...]]:
-    facts = tomllib.loads(CATALOGUE.read_text("utf-8"))
+    facts = _facts()
     paper = tuple(Entry(id=name, **fields) for name, fields in facts["paper"].items())
     odd_files = facts["keel-files"]
     keel = tuple(
@@ -66,7 +82,7 @@ def suites() -> dict[str, tuple[Entry, ...]]:
         for source, sizes in facts["keel"].items()
         for name, size in sizes.items()
     )
-    held_out = set(facts["held-out-sources"])
+    held_out = held_out_sources()
     spoken_for = held_out | {entry.source for entry in paper}
     return {
         "paper": paper,
@@ -74,13 +90,31 @@ def suites() -> dict[str, tuple[Entry, ...]]:
         "keel": keel,
         "keel-held-out": tuple(entry for entry in keel if entry.source in held_out),
         "keel-development": tuple(entry for entry in keel if entry.source not in spoken_for),
+        "multiclass": tuple(starmap(_multiclass_entry, facts["multiclass"].items())),
     }
 
 
-@cache
+def _multiclass_entry(name: str, fields: dict[str, Any]) -> Entry:
+    sizes = fields["per_class"].values()
+    return Entry(
+        id=f"multi-{name}",
+        title=name,
+        source=name,
+        majority=max(sizes),
+        minority=min(sizes),
+        is_multiclass=True,
+        **fields,
+    )
+
+
+def held_out_sources() -> set[str]:
+    """Return the sources that none of our own methods was developed on."""
+    return set(_facts()["held-out-sources"])
+
+
 def mirrors() -> dict[str, list[str]]:
     """For an entry's ``url``, other addresses of the same file."""
-    return tomllib.loads(CATALOGUE.read_text("utf-8"))["mirrors"]
+    return _facts()["mirrors"]
 
 
 def package_folder() -> Path:

@@ -17,8 +17,14 @@ from mixboost.data.download import Downloader, keep
 from mixboost.data.entry import Entry, mirrors
 from mixboost.data.openml import description_url, download_openml
 from mixboost.data.reading.formats import arrow_file, read_sheet
-from mixboost.data.reading.labels import choose_minority, class_names, find_target
-from mixboost.data.reading.sheet import Sheet
+from mixboost.data.reading.labels import (
+    choose_minority,
+    class_codes,
+    class_names,
+    find_target,
+    sorted_classes,
+)
+from mixboost.data.reading.sheet import Sheet, frame_sheet
 from mixboost.data.task import Task
 from mixboost.errors import MixboostError
 from mixboost.inputs.cells import Column
@@ -28,7 +34,7 @@ def named_task(entry: Entry, folder: Path, downloader: Downloader) -> Task:
     """Raises ``MixboostError`` with why the task cannot be had, and how to get it."""
     path = entry.path(folder)
     if entry.packaged:
-        return _build(entry, read_sheet(path))
+        return _build(entry, _read_headless(entry, path) if entry.separator else read_sheet(path))
     if entry.at_hand(folder):
         try:
             return _build(entry, _read_plain_csv(path))
@@ -124,21 +130,25 @@ def _read_plain_csv(path: Path) -> Sheet:
     return Sheet(str(path), columns, range(2, len(cells) + 2))
 
 
+def _read_headless(entry: Entry, path: Path) -> Sheet:
+    frame = pd.read_csv(path, sep=entry.separator, header=None)
+    return frame_sheet(str(path), frame.iloc[:, -entry.features - 1 :])
+
+
 def _build(entry: Entry, sheet: Sheet) -> Task:
     *features, target = sheet.columns
     _check(sheet, "features", len(features), entry.features)
     labels = class_names(sheet, target)
     rows = _spread_rows(sheet, labels, entry.per_class) if entry.per_class else slice(None)
     labels = labels[rows]
-    _check(sheet, "rows", len(labels), entry.majority + entry.minority)
-    y = (labels == choose_minority(sheet, target, labels, entry.minority_label)).astype(np.int8)
-    _check(sheet, "minority rows", int(y.sum()), entry.minority)
+    classes = sorted_classes(entry.per_class) if entry.is_multiclass else ()
+    y = class_codes(labels, classes) if classes else _minority_flags(entry, sheet, labels)
 
     habits = sheet.habits()
     read = [sheet.read(_coded(column, entry.codes), habits) for column in features]
     X = np.column_stack([feature.values[rows] for feature in read])
     levels = {position: feature.levels for position, feature in enumerate(read) if feature.levels}
-    task = Task(entry.id, entry.title, entry.source, entry.id, X, y, levels)
+    task = Task(entry.id, entry.title, entry.source, entry.id, X, y, levels, classes=classes)
     if entry.content_hash and task.content_hash != entry.content_hash:
         note = (
             f"This copy of {entry.title} has the right shape and class counts, but not the values "
@@ -146,6 +156,14 @@ def _build(entry: Entry, sheet: Sheet) -> Task:
         )
         return replace(task, notes=(note,))
     return task
+
+
+def _minority_flags(entry: Entry, sheet: Sheet, labels: NDArray[np.object_]) -> NDArray[np.int8]:
+    _check(sheet, "rows", len(labels), entry.majority + entry.minority)
+    minority = choose_minority(sheet, sheet.columns[-1], labels, entry.minority_label)
+    y = (labels == minority).astype(np.int8)
+    _check(sheet, "minority rows", int(y.sum()), entry.minority)
+    return y
 
 
 def _check(sheet: Sheet, what: str, found: int, expected: int) -> None:

@@ -1,17 +1,28 @@
 """A task's labels, and everything that depends on how many classes they have."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from mixboost.errors import ContractError
-from mixboost.scores import MinorityRows, Predictions
+from mixboost.inputs.labels import one_hot, shared_out
+from mixboost.scores import ClassPredictions, MinorityRows, Predictions, measure, measure_classes
 from mixboost.wording import counted
 
 RETURN_ALL = "Return the original rows as well as the new ones."
+
+
+class Answers(NamedTuple):
+    """What a model said of some rows."""
+
+    predicted: np.ndarray
+    decision: np.ndarray
+    probability: np.ndarray
+    has_probabilities: bool  # if not, they are only derived from the decision values
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +42,7 @@ class Target(ABC):
     y: np.ndarray
     names: tuple[str, ...]
     by_size: tuple[int, ...]
+    is_multiclass: ClassVar[bool] = False
 
     @property
     def codes(self) -> range:
@@ -54,6 +66,10 @@ class Target(ABC):
     def rare(self) -> list[int]:
         """The codes of the smaller half of the classes, which are cut to k rows."""
         return sorted(self.by_size[: (len(self.names) + 1) // 2])
+
+    @property
+    def common(self) -> list[int]:
+        return [code for code in self.codes if code not in self.rare]
 
     @cached_property
     def is_rare(self) -> np.ndarray:
@@ -102,14 +118,8 @@ class Target(ABC):
         """Return the code of each row's most probable class."""
 
     @abstractmethod
-    def predictions(
-        self,
-        predicted: np.ndarray,
-        decision: np.ndarray,
-        probability: np.ndarray,
-        has_probabilities: bool,
-    ) -> Predictions:
-        """Return a model's answers for these rows, ready to be measured."""
+    def measure(self, answers: Answers) -> Mapping[str, float | str]:
+        """Return the scores of a model's answers for these rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,14 +163,77 @@ class TwoClasses(Target):
     def most_probable(self, probability: np.ndarray) -> np.ndarray:
         return (probability > 0.5).astype(int)
 
-    def predictions(
-        self,
-        predicted: np.ndarray,
-        decision: np.ndarray,
-        probability: np.ndarray,
-        has_probabilities: bool,
-    ) -> Predictions:
-        return Predictions(self.y == 1, predicted == 1, decision, probability, has_probabilities)
+    def measure(self, answers: Answers) -> Mapping[str, float | str]:
+        predicted, decision, probability, has_probabilities = answers
+        return measure(
+            Predictions(self.y == 1, predicted == 1, decision, probability, has_probabilities)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class SeveralClasses(Target):
+    """Codes follow the sorted labels, so that ties break as they do in scikit-learn."""
+
+    is_multiclass = True
+
+    @classmethod
+    def of(cls, y: np.ndarray, names: tuple[str, ...]) -> Self:
+        by_size = np.argsort(np.bincount(y, minlength=len(names)), kind="stable")
+        return cls(y, names, tuple(by_size.tolist()))
+
+    @property
+    def majority(self) -> int:
+        return int(self.counts.argmax())
+
+    def rows_to_add(self, balance: bool) -> dict[int, int]:
+        """They are shared by how far each class falls short of the largest."""
+        shortfall = self.counts.max() - self.counts
+        total = int(shortfall.sum()) if balance else len(self.y)
+        weights = shortfall if shortfall.any() else np.isin(self.codes, self.rare)
+        added = shared_out(total, weights).tolist()
+        wanted = {code: count for code, count in enumerate(added) if count}
+        return wanted or dict.fromkeys(self.rare, 0)
+
+    def rows_of(self, code: int, count: int | None = None) -> str:
+        rows = "row" if count is None else counted(count, "row")
+        return f"{rows} of the class {self.names[code]!r}"
+
+    def checked_labels(self, labels: np.ndarray, rows: int) -> np.ndarray:
+        classes = len(self.names)
+        if labels.shape in ((rows,), (rows, 1)):
+            is_valid = bool(np.isin(labels, self.codes).all())
+            shares = one_hot(labels.ravel(), classes)
+        elif labels.shape == (rows, classes):
+            is_valid = np.allclose(labels.sum(axis=1), 1, atol=1e-4) and not (labels < 0).any()
+            shares = labels
+        else:
+            raise wrong_shape(labels, rows)
+        if not is_valid:
+            raise ContractError(
+                f"It returned labels that are not those of {classes} classes. Return codes from 0 "
+                f"to {classes - 1}, or a column of probabilities for each class."
+            )
+        for code in np.flatnonzero(~shares.any(axis=0)).tolist():
+            raise ContractError(f"It returned no {self.rows_of(code)} (code {code}). {RETURN_ALL}")
+        return shares.argmax(axis=1) if np.isin(shares, (0, 1)).all() else shares
+
+    def shares(self, labels: np.ndarray) -> np.ndarray:
+        return one_hot(labels, len(self.names)) if labels.ndim == 1 else labels
+
+    @property
+    def score_shape(self) -> tuple[int, ...]:
+        return len(self.y), len(self.names)
+
+    def most_probable(self, probability: np.ndarray) -> np.ndarray:
+        return probability.argmax(axis=1)
+
+    def measure(self, answers: Answers) -> Mapping[str, float | str]:
+        predicted, decision, probability, has_probabilities = answers
+        # A class's decision value can rise while its probability falls, as another's rises more.
+        ranking = probability if has_probabilities else decision
+        return measure_classes(
+            ClassPredictions(self.names, self.y, predicted, ranking, probability, has_probabilities)
+        )
 
 
 def wrong_shape(labels: np.ndarray, rows: int) -> ContractError:

@@ -1,4 +1,4 @@
-"""One two-class problem, as arrays."""
+"""One classification problem, as arrays."""
 
 import hashlib
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from mixboost.data.target import Target, TwoClasses
+from mixboost.data.target import SeveralClasses, Target, TwoClasses
 from mixboost.inputs.columns import MAX_LEVELS
 
 USERS = "user"  # the seed name of every table from outside the catalogue
@@ -22,7 +22,7 @@ CONTENT_ZERO = 1e-300
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A table with two classes, ready to be split.
+    """A table with two or more classes, ready to be split.
 
     Attributes
     ----------
@@ -37,7 +37,7 @@ class Task:
     X : ndarray of shape (n_rows, n_features)
         NaN is a missing value. A categorical column holds the rank of its level's name.
     y : ndarray of shape (n_rows,)
-        1 for the minority class, 0 for the majority.
+        With two classes, 1 for the minority and 0 for the majority. With more, a code from 0.
     levels : dict
         For the position of each categorical column, the names of its levels.
     texts : tuple of int
@@ -49,6 +49,8 @@ class Task:
     times : ndarray of shape (n_rows,), optional
     columns : tuple, optional
         Each column of a user's table but the target: its name, and its position in X if any.
+    classes : tuple of str
+        The name of each code, if there are more than two.
     """
 
     id: str
@@ -63,10 +65,11 @@ class Task:
     times: NDArray[np.float64] | None = None
     columns: tuple[tuple[str, int | None], ...] = ()
     texts: tuple[int, ...] = ()
+    classes: tuple[str, ...] = ()
 
     @cached_property
     def target(self) -> Target:
-        return TwoClasses(self.y)
+        return SeveralClasses.of(self.y, self.classes) if self.classes else TwoClasses(self.y)
 
     @property
     def categorical(self) -> tuple[int, ...]:
@@ -88,6 +91,7 @@ class Task:
             if len(names) > MAX_LEVELS or at in self.texts
         ]
         hasher.update(ascii(embedded).encode())
+        hasher.update(ascii(self.classes).encode())  # stored recalls are by name
         for name, values in (("groups", self.groups), ("times", self.times)):
             if values is not None:
                 hasher.update(name.encode() + values.astype("<f8").tobytes())

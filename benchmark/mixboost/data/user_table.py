@@ -10,15 +10,24 @@ from mixboost.data.leaks.identifiers import NUMBERING_NAME, is_named
 from mixboost.data.leaks.screen import LeftOut, Screen
 from mixboost.data.options import TableOptions
 from mixboost.data.reading import limits
-from mixboost.data.reading.labels import EMPTY, Labels, choose_minority, class_names, find_target
+from mixboost.data.reading.labels import (
+    EMPTY,
+    Labels,
+    choose_minority,
+    class_codes,
+    class_names,
+    find_target,
+    several_classes,
+)
 from mixboost.data.reading.sheet import Sheet, no_rows
+from mixboost.data.target import SeveralClasses, Target
 from mixboost.data.task import USERS, Task
 from mixboost.errors import MixboostError
 from mixboost.inputs.cells import Column, Kind, matches, shown
 from mixboost.inputs.columns import ColumnReader, Feature, Habits
 from mixboost.inputs.levels import width_of
 from mixboost.inputs.notation import SKIP
-from mixboost.wording import counted, quoted
+from mixboost.wording import counted, quoted, some
 
 NO_GROUP = "none"
 
@@ -33,7 +42,7 @@ class UserTable:
     features: list[Feature]  # the columns of the task's X
     is_unlabelled: NDArray[np.bool_]
     classes: set[str]
-    minority: str
+    minority: str  # of several classes, the smallest
 
 
 def user_table(
@@ -49,22 +58,24 @@ def user_table(
         )
     target = find_target(sheet, options.target)
     labels = class_names(sheet, target)
-    allows_empty = for_ranking or options.unlabelled is not None
-    minority = choose_minority(sheet, target, labels, options.minority_label, allows_empty)
-    if options.unlabelled == SKIP and (is_empty := labels == EMPTY).any():
-        if len(set(labels)) == 2:
-            raise MixboostError(
-                f"{sheet.name}: every labelled row is {minority!r}, so the others cannot be "
-                "skipped. Leave out --unlabelled to count them as the majority."
-            )
-        labelled = sheet.take(np.flatnonzero(~is_empty))
-        labelled.notes = [*sheet.notes, f"Skipped {counted(is_empty.sum(), 'row')} with no label."]
-        return user_table(task_id, labelled, replace(options, minority_label=minority))
-    y = labels == minority
-    screen, times = _screened(sheet, target, y, labels != EMPTY, options)
+    is_empty = labels == EMPTY
+    if options.unlabelled == SKIP and is_empty.any():
+        return _labelled_part(task_id, sheet, target, labels, options)
+    is_two_class = for_ranking or options.minority_label is not None
+    classes = () if is_two_class else several_classes(sheet, target, labels)
+    if classes:
+        y = class_codes(labels, classes)
+        minority = classes[np.bincount(y).argmin()]
+        label_notes = _class_notes(sheet, target, SeveralClasses.of(y, classes))
+    else:
+        allows_empty = for_ranking or options.unlabelled is not None
+        minority = choose_minority(sheet, target, labels, options.minority_label, allows_empty)
+        y = (labels == minority).astype(np.int8)
+        label_notes = _label_notes(sheet, target, labels, minority)
+    screen, times = _screened(sheet, target, y, classes, ~is_empty, options)
     features = screen.features
     notes = [
-        *_label_notes(sheet, target, labels, minority),
+        *label_notes,
         *sheet.notes,
         *screen.notes(),
         *_kind_notes(features),
@@ -80,7 +91,8 @@ def user_table(
         source=task_id,
         seed_name=USERS,
         X=matrix(features),
-        y=y.astype(np.int8),
+        y=y,
+        classes=classes,
         levels={at: feature.levels for at, feature in enumerate(features) if feature.levels},
         texts=tuple(at for at, feature in enumerate(features) if feature.kind is Kind.TEXT),
         notes=tuple(notes),
@@ -92,9 +104,26 @@ def user_table(
             if not column.column.is_index or column not in screen.left_out
         ),
     )
-    return UserTable(
-        task, sheet, screen, features, labels == EMPTY, set(labels) - {EMPTY}, minority
-    )
+    return UserTable(task, sheet, screen, features, is_empty, set(labels) - {EMPTY}, minority)
+
+
+def _labelled_part(
+    task_id: str, sheet: Sheet, target: Column, labels: Labels, options: TableOptions
+) -> UserTable:
+    is_empty = labels == EMPTY
+    classes = set(labels) - {EMPTY}
+    if len(classes) < 3:
+        # Chosen now, as among the few rows that were checked the positives need not be the rarer.
+        minority = choose_minority(sheet, target, labels, options.minority_label, True)
+        options = replace(options, minority_label=minority)
+    if len(classes) == 1:
+        raise MixboostError(
+            f"{sheet.name}: every labelled row is {classes.pop()!r}, so the others cannot be "
+            "skipped. Leave out --unlabelled to count them as the majority."
+        )
+    labelled = sheet.take(np.flatnonzero(~is_empty))
+    labelled.notes = [*sheet.notes, f"Skipped {counted(is_empty.sum(), 'row')} with no label."]
+    return user_table(task_id, labelled, options)
 
 
 def _by_content(feature: Feature) -> tuple[bool, int, float, str]:
@@ -132,10 +161,20 @@ def _label_notes(sheet: Sheet, target: Column, labels: Labels, minority: str) ->
         yield "The class chosen as the minority is the larger one."
 
 
+def _class_notes(sheet: Sheet, column: Column, target: Target) -> Iterator[str]:
+    sizes = [f"{target.names[code]!r} ({target.counts[code]:,})" for code in target.by_size[::-1]]
+    rare = [repr(target.names[code]) for code in target.by_size[::-1] if code in target.rare]
+    yield (
+        f"The target of {sheet.name} is {column.name!r}, with {len(sizes)} classes: {some(sizes)}. "
+        f"The rare ones are {some(rare)}. --minority-label sets one class against the rest."
+    )
+
+
 def _screened(
     sheet: Sheet,
     target: Column,
-    y: NDArray[np.bool_],
+    y: NDArray[np.int8],
+    classes: tuple[str, ...],
     is_labelled: NDArray[np.bool_],
     options: TableOptions,
 ) -> tuple[Screen, NDArray[np.float64] | None]:
@@ -171,6 +210,7 @@ def _screened(
         list(read.values()),
         y,
         is_labelled,
+        classes=classes,
         left_out={read[column]: why for column, why in unused.items()},
         kept=[read[column] for column in keep],
         group_by=[read[column] for column in group] if options.group else None,

@@ -1,24 +1,26 @@
 """Score methods and classifiers on one split, fitting equal training sets once."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from sklearn import config_context
 
-from mixboost.classifiers.answers import decision_and_probability, has_probabilities
+from mixboost.classifiers.answers import has_probabilities, scores_of
+from mixboost.data.target import Answers
 from mixboost.data.task import Task
+from mixboost.errors import Skip
 from mixboost.experiment import outputs, thresholds
 from mixboost.experiment.contract import Plugin
 from mixboost.experiment.new_rows import RealRows, is_added
 from mixboost.experiment.protocol import Protocol
 from mixboost.experiment.training import Trainer, TrainingSet
-from mixboost.scores import MinorityRows, Predictions, measure
+from mixboost.scores import MinorityRows
 
 
 class Scored(NamedTuple):
-    scores: dict[str, float]
+    scores: Mapping[str, float | str]
     answers: list[np.ndarray]  # all that the model said of the test rows
 
 
@@ -29,6 +31,8 @@ class Evaluation(Trainer):
         self, task: Task, k: MinorityRows, seed: int, fold: int, protocol: Protocol
     ) -> None:
         cut, self.test_rows = protocol.splitter.rows(task, k, seed, fold)
+        if problem := protocol.splitter.shortage(task, k, cut, self.test_rows):
+            raise Skip(problem)
         names = task.seed_name, f"{seed}/{fold}" if fold else seed, k
         super().__init__(task, cut, names, balance=protocol.splitter.balances(k), protocol=protocol)
         self.test_target = task.target.take(self.test_rows)
@@ -49,14 +53,14 @@ class Evaluation(Trainer):
         if key not in self.scored:
             model = self.fit(training, classifier)
             with config_context(assume_finite=classifier.builtin):
-                # The built-in classifiers cut at one half, which saves predicting twice.
-                said = self._ask(model, own_threshold=not classifier.builtin)
+                # The built-in classifiers predict the most probable class, which saves asking.
+                said = self._ask(model, always_predict=not classifier.builtin)
             self.scored[key] = self._measure(said, label_mean=training.y.mean())
         return self.scored[key]
 
     def score_whole(self, method: Plugin, classifier: Plugin | None) -> Scored:
         """Train and score a method that is a classifier itself."""
-        said = self._ask(self.fit_whole(method, classifier), own_threshold=True)
+        said = self._ask(self.fit_whole(method, classifier), always_predict=True)
         return self._measure(said, label_mean=None)
 
     def describe(self, training: TrainingSet) -> dict[str, float]:
@@ -73,18 +77,21 @@ class Evaluation(Trainer):
                 }
         return self.described[training.digest]
 
-    def _ask(self, model: outputs.Model, *, own_threshold: bool) -> Predictions:
+    def _ask(self, model: outputs.Model, *, always_predict: bool) -> Answers:
         target = self.test_target
-        decision, probability = decision_and_probability(model, self.X_test.copy())
+        decision, probability = scores_of(model, self.X_test.copy(), len(target.names))
         decision = outputs.scores(decision, target.score_shape, "decision values")
         probability = outputs.scores(probability, target.score_shape, "probabilities")
-        if own_threshold:
+        is_probability = has_probabilities(model)
+        # An SVM's vote among several classes may differ from its highest decision value.
+        if always_predict or (target.is_multiclass and not is_probability):
             predicted = outputs.predicted_codes(model.predict(self.X_test.copy()), target)
         else:
             predicted = target.most_probable(probability)
-        return target.predictions(predicted, decision, probability, has_probabilities(model))
+        return Answers(predicted, decision, probability, is_probability)
 
-    def _measure(self, said: Predictions, label_mean: float | None) -> Scored:
-        flagged = thresholds.flagged(said, self.protocol.threshold, label_mean)
-        scores = measure(replace(said, flagged=flagged))
-        return Scored(scores, [said.flagged, said.ranking, said.probability])
+    def _measure(self, answers: Answers, label_mean: float | None) -> Scored:
+        target = self.test_target
+        predicted = thresholds.predicted(answers, target, self.protocol.threshold, label_mean)
+        scores = target.measure(answers._replace(predicted=predicted))
+        return Scored(scores, [answers.predicted, answers.decision, answers.probability])

@@ -12,10 +12,12 @@ from imblearn.under_sampling import ClusterCentroids
 from sklearn.naive_bayes import GaussianNB
 
 from mixboost.classifiers.soft_labels import fresh_copy
-from mixboost.data.target import TwoClasses
+from mixboost.data.target import SeveralClasses, Target, TwoClasses
 from mixboost.errors import ContractError, Skip
 from mixboost.experiment import offers
+from mixboost.experiment.multiclass import is_multiclass
 from mixboost.experiment.offers import (
+    BY_CLASS,
     CATEGORIES,
     CLASSIFIER_NAMES,
     ROW_COUNT_NAMES,
@@ -50,7 +52,7 @@ class Plugin:
         if self.is_instance or inspect.isclass(self.target):
             return False
         first = next(iter(parameters_of(self.target).values()), None)
-        handed = (*SEED_NAMES, "rng", *ROW_COUNT_NAMES, *CLASSIFIER_NAMES, *self.params)
+        handed = (*SEED_NAMES, "rng", *ROW_COUNT_NAMES, BY_CLASS, *CLASSIFIER_NAMES, *self.params)
         takes_rows = first and first.default is first.empty and first.kind != first.VAR_KEYWORD
         return bool(first and takes_rows and first.name not in handed)
 
@@ -87,8 +89,20 @@ class Plugin:
     def example(self) -> object:
         """An instance, built only to see what kind of thing this is."""
         self._check_params()
+        return self._example_for(TwoClasses(np.repeat([0, 1], 20)))
+
+    @cached_property
+    def is_multiclass(self) -> bool:
+        three_classes = SeveralClasses.of(np.repeat([0, 1, 2], [40, 20, 20]), ("a", "b", "c"))
+        return is_multiclass(self._example_for(three_classes))
+
+    def misreads(self, target: Target) -> bool:
+        """Tell whether it must be given each class against the rest, instead of this target."""
+        return target.is_multiclass and not self.is_multiclass
+
+    def _example_for(self, target: Target) -> object:
         guides = {name: GaussianNB() for name in CLASSIFIER_NAMES if self._asks_for(name)}
-        occasion = Occasion.of(0, TwoClasses(np.repeat([0, 1], 20)))
+        occasion = Occasion.of(0, target)
         if not self._declines_categories:
             occasion = replace(occasion, categories=lambda _: [0])
         return self._built(self._offers(occasion) | guides, occasion)

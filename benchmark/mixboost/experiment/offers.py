@@ -10,6 +10,7 @@ import numpy as np
 from imblearn.combine import SMOTEENN, SMOTETomek
 from imblearn.over_sampling import ADASYN, SMOTE
 from imblearn.over_sampling.base import BaseOverSampler
+from imblearn.under_sampling.base import BaseCleaningSampler
 
 from mixboost.data.target import Target
 from mixboost.errors import Skip
@@ -18,6 +19,7 @@ from mixboost.over_sampling.base import OverSampler
 
 SEED_NAMES = ("random_state", "seed")
 ROW_COUNT_NAMES = ("n_samples", "n_new", "rows_to_add")
+BY_CLASS = "rows_by_class"
 CLASSIFIER_NAMES = ("classifier", "estimator")
 CATEGORIES = "categorical_features"
 MOST_NEIGHBOURS = 5
@@ -29,7 +31,14 @@ LIBRARY_DEFAULTS = {
     "ratio": 1.0,
 }
 # The harness gives these another value on each split.
-PER_SPLIT_NAMES = (*SEED_NAMES, *ROW_COUNT_NAMES, "sampling_strategy", "proportion", "ratio")
+PER_SPLIT_NAMES = (
+    *SEED_NAMES,
+    *ROW_COUNT_NAMES,
+    BY_CLASS,
+    "sampling_strategy",
+    "proportion",
+    "ratio",
+)
 
 
 @dataclass(frozen=True)
@@ -66,6 +75,7 @@ def offers_to_any(occasion: Occasion) -> dict[str, object]:
     return {
         **dict.fromkeys(SEED_NAMES, occasion.seed),
         **dict.fromkeys(ROW_COUNT_NAMES, occasion.rows_to_add),
+        BY_CLASS: dict(occasion.rows_by_class),
         "row_groups": occasion.groups,
         "rng": np.random.default_rng(occasion.seed),
     }
@@ -92,8 +102,13 @@ def offers_to_library(
             k_neighbors=minority_neighbours("k_neighbors", occasion),
             random_state=chosen.get("random_state", occasion.seed),
         )
+    elif issubclass(kind, BaseCleaningSampler) and occasion.target.is_multiclass:
+        # By default it would spare the smallest class alone, and wipe out the other rare ones.
+        offered["sampling_strategy"] = occasion.target.common
     elif issubclass(kind, OverSampler):
         offered["ratio"] = added / rows
+        if not occasion.target.is_multiclass:  # a user's minority may be the larger class
+            offered["minority_label"] = 1
     elif is_smote_variant(kind):
         # It adds int(proportion * (majority - minority)) rows, and itself cuts every count of
         # minority neighbours to the rows that there are.
@@ -139,7 +154,7 @@ def is_unset(kind: type, name: str, value: object) -> bool:
 
 
 def is_library_sampler(kind: type) -> bool:
-    known = BaseOverSampler | SMOTETomek | SMOTEENN | OverSampler
+    known = BaseOverSampler | BaseCleaningSampler | SMOTETomek | SMOTEENN | OverSampler
     return issubclass(kind, known) or (is_smote_variant(kind) and hasattr(kind, "fit_resample"))
 
 

@@ -36,8 +36,10 @@ def scores(returned: object, shape: tuple[int, ...], name: str) -> np.ndarray:
     """Return a classifier's output for the test rows as an array of the given shape."""
     values = numbers(returned, name)
     if values.shape not in (shape, (*shape, 1)):
+        each = "row" if len(shape) == 1 else "row and class"
         raise ContractError(
-            f"Its {name} have shape {values.shape} for {shape[0]} rows. Return one value per row."
+            f"Its {name} have shape {values.shape} for {shape[0]} rows. "
+            f"Return one value per {each}."
         )
     return values.reshape(shape)
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from mixboost.data.task import Task
 
+MAX_DEALS = 100
+
 
 def _rows_in_groups(task: Task, code: int) -> np.ndarray:
     """Return each group's number of rows of a class."""
@@ -15,13 +17,29 @@ def _rows_in_groups(task: Task, code: int) -> np.ndarray:
 
 
 def most_parts(task: Task) -> int:
-    """Return how many parts can be dealt, each with both classes."""
-    majority, minority = (_rows_in_groups(task, code) for code in task.target.codes)
+    """Return how many parts can be dealt, each with every class."""
+    rows = [_rows_in_groups(task, code) for code in task.target.codes]
+    if task.target.is_multiclass:
+        return min(int(np.count_nonzero(each)) for each in rows)
+    majority, minority = rows
     with_minority = int((minority > 0).sum())
     return with_minority if majority.all() else min(with_minority, int((minority == 0).sum()))
 
 
 def dealt(task: Task, parts: int, rng: np.random.Generator) -> np.ndarray:
+    """Return each row's part.
+
+    Where groups mix several classes, a deal may leave a part without one, and is then repeated.
+    """
+    classes = len(task.target.names)
+    for _ in range(MAX_DEALS):
+        part_of_row = _one_deal(task, parts, rng)
+        if np.bincount(part_of_row * classes + task.y, minlength=parts * classes).all():
+            break
+    return part_of_row
+
+
+def _one_deal(task: Task, parts: int, rng: np.random.Generator) -> np.ndarray:
     """Return each row's part.
 
     From the smallest class on, each group goes to the part that has the fewest of that class so

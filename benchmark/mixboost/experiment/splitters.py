@@ -68,6 +68,16 @@ class Splitter(ABC):
             return problem
         return self._too_few(task, k, self.training_counts(task))
 
+    def shortage(self, task: Task, k: MinorityRows, training: np.ndarray, test: np.ndarray) -> str:
+        """Say what one split lacks. Only groups that mix several classes can cause that."""
+        counts = task.target.take(training).counts
+        for side, held in (("training", counts), ("test", task.target.take(test).counts)):
+            for code in np.flatnonzero(held == 0).tolist():
+                return (
+                    f"with its groups kept whole, a {side} set has no {task.target.rows_of(code)}"
+                )
+        return self._too_few(task, k, counts)
+
     def _too_few(self, task: Task, k: MinorityRows, counts: np.ndarray) -> str:
         code = min(task.target.rare, key=lambda code: counts[code])
         if k == "all" or k <= counts[code]:
@@ -76,11 +86,18 @@ class Splitter(ABC):
 
     def obstacle(self, task: Task) -> str:
         """Say why it cannot be split at all."""
-        if task.target.counts.min() < 2:
-            return "each class needs two rows, one to train on and one to test"
-        if task.groups is not None and most_parts(task) < 2:
+        target = task.target
+        smallest = int(target.counts.argmin())
+        if target.counts[smallest] < 2:
             return (
-                "its rows stay together in groups, and too few of them have each class to fill "
+                "each class needs two rows, one to train on and one to test, and it has "
+                f"{target.rows_of(smallest, target.counts[smallest])}"
+            )
+        if task.groups is not None and most_parts(task) < 2:
+            groups = [len(np.unique(task.groups[rows])) for rows in target.strata]
+            scarce = target.rows_of(int(np.argmin(groups)))
+            return (
+                f"its rows stay together in groups, and too few of them have a {scarce} to fill "
                 "both sides of a split (--group names another column, or none)"
             )
         return ""

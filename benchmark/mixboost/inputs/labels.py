@@ -56,14 +56,28 @@ def refuse_regression_target(y: Container) -> None:
     if is_declared or not is_column or values.dtype.kind not in "iuf":
         return
     distinct, rows = np.unique(values[np.isfinite(values)], return_counts=True)
-    has_lone_value = len(distinct) > FEW_CLASSES and rows.min() == 1
-    is_scattered = len(distinct) > 2 * FEW_CLASSES and (np.diff(distinct) != 1).any()
-    if (distinct % 1).any() or has_lone_value or is_scattered:
+    if are_measurements(distinct, rows):
         raise ValueError(
             f"Unknown label type: continuous. y has {len(distinct):,} different numbers, as a "
             "regression target does, and a sampler needs classes. If they are classes, give them "
-            "as text or as a pandas category."
+            "as text or as a pandas category. For regression, there is RegressionMix."
         )
+
+
+def are_measurements(distinct: np.ndarray, rows: np.ndarray) -> bool:
+    """Tell a regression target from numbered classes, by its sorted values and their counts."""
+    if (distinct % 1).any():
+        return True
+    if len(distinct) <= FEW_CLASSES:
+        return False
+    is_numbering = distinct[0] in (0, 1) and (np.diff(distinct) == 1).all()
+    return rows.min() == 1 or (len(distinct) > 2 * FEW_CLASSES and not is_numbering)
+
+
+def shared_out(total: int, weights: np.ndarray) -> np.ndarray:
+    """Return whole numbers in proportion to the weights, which sum to the total."""
+    ends = np.round(total * weights.cumsum() / weights.sum())
+    return np.diff(ends, prepend=0).astype(int)
 
 
 def from_values(values: np.ndarray, soft: bool) -> Labels:

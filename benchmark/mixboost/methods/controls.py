@@ -10,18 +10,24 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
 from mixboost.classifiers.answers import has_probabilities
+from mixboost.errors import Skip
 
 RUSBOOST_ATTEMPTS = 50
 
 
 def majority_noise(
-    X: np.ndarray, y: np.ndarray, n_samples: int, rng: np.random.Generator, spread: float = 1.0
+    X: np.ndarray,
+    y: np.ndarray,
+    rows_by_class: dict[int, int],
+    rng: np.random.Generator,
+    spread: float = 1.0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Add rows scattered around the majority, as minority. It reads no minority row."""
-    majority = X[y == 0]
-    centres = rng.choice(majority, n_samples)
+    majority = X[~np.isin(y, list(rows_by_class))]
+    labels = np.repeat(list(rows_by_class), list(rows_by_class.values()))
+    centres = rng.choice(majority, len(labels))
     new = rng.normal(centres, spread * majority.std(axis=0))
-    return np.vstack([X, new]), np.append(y, np.ones(n_samples))
+    return np.vstack([X, new]), np.append(y, labels)
 
 
 class Control(ClassifierMixin, BaseEstimator):
@@ -44,7 +50,7 @@ class Control(ClassifierMixin, BaseEstimator):
 
 
 class ClassWeights(Control):
-    """Give both classes the same total weight. With the SVM this is the cost-sensitive SVM."""
+    """Give every class the same total weight. With the SVM this is the cost-sensitive SVM."""
 
     def __init__(self, classifier: BaseEstimator | None = None) -> None:
         self.classifier = classifier
@@ -60,6 +66,8 @@ class RUSBoost(Control):
 
     With a handful of minority rows that happens often, and the library then refuses to fit.
     """
+
+    multiclass = False  # among several classes, boosting stops at its first few stumps
 
     def __init__(self, n_estimators: int = 50, random_state: int = 0) -> None:
         self.n_estimators = n_estimators
@@ -102,6 +110,8 @@ class MajorityOnly(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        if y.max() > 1:
+            raise Skip("an anomaly detector cannot tell one rare class from another")
         forest = IsolationForest(contamination=self.false_alarms, random_state=self.random_state)
         self.model_ = forest.fit(X[y == 0])
         return self

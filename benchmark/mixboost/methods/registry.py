@@ -15,9 +15,7 @@ def too_large_for_svm(rows: int) -> str:
 
 
 def mixboost(about: str, **params: object) -> Builtin:
-    return Builtin(
-        about, "mixboost.over_sampling.mixboost:MixBoost", {"minority_label": 1} | params
-    )
+    return Builtin(about, "mixboost.over_sampling.mixboost:MixBoost", params)
 
 
 def borderline(kind: str) -> Builtin:
@@ -37,7 +35,7 @@ ALT = {
 PAPER_METHODS = {
     "none": Builtin("No resampling (the Baseline)", "mixboost.methods.samplers:unchanged"),
     **ALT,
-    "swim": Builtin("SWIM, alpha = 2", "mixboost.over_sampling.swim:SWIM", {"minority_label": 1}),
+    "swim": Builtin("SWIM, alpha = 2", "mixboost.over_sampling.swim:SWIM"),
     "mixboost-r": mixboost("MixBoost, random selection", selection="random", classifier=None),
     "mixboost-ew": mixboost("MixBoost, entropy-weighted selection"),
 }
@@ -84,7 +82,6 @@ OURS = {
     "teacher-mix": Builtin(
         "TeacherMix, which also relabels majority rows",
         "mixboost.over_sampling.teacher_mix:TeacherMix",
-        {"minority_label": 1},
     ),
     "few-shot": Builtin(
         "FewShotClassifier",

@@ -13,6 +13,8 @@ def unchanged(X: np.ndarray, y: np.ndarray) -> Resampled:
 class TolerantADASYN(ADASYN):
     """Adds nothing, instead of raising, where no minority row has a majority neighbour."""
 
+    multiclass = False  # so that one such class does not cost the others their rows
+
     def fit_resample(self, X: np.ndarray, y: np.ndarray, **params: object) -> Resampled:
         try:
             return super().fit_resample(X, y, **params)

@@ -14,6 +14,7 @@ from mixboost.inputs.labels import (
     hard_like,
     read_labels,
     refuse_regression_target,
+    shared_out,
     soft_like,
 )
 from mixboost.over_sampling.rows import NewRows, Originals
@@ -84,10 +85,7 @@ class OverSampler(OneToOneFeatureMixin, BaseEstimator):
         shortfall = labels.counts.max() - labels.counts
         if self.minority_label is not None or not shortfall.any():
             shortfall = 1.0 * (np.arange(len(names)) == rare)
-        ends = np.round(
-            round(self.ratio * len(labels.shares)) * shortfall.cumsum() / shortfall.sum()
-        )
-        counts = np.diff(ends, prepend=0).astype(int)
+        counts = shared_out(round(self.ratio * len(labels.shares)), shortfall)
         wanted = {int(code): int(counts[code]) for code in np.flatnonzero(shortfall)}
         self.minority_class_ = self.classes_[rare]
         self.sampling_strategy_ = {names[code]: count for code, count in wanted.items()}

@@ -1,22 +1,34 @@
 """TeacherMix: this project's own resampler, not the paper's."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from mixboost.classifiers.base import taken
 from mixboost.classifiers.few_shot.classifier import FewShotClassifier
 from mixboost.classifiers.soft_labels import seeded_copy
-from mixboost.inputs.labels import Labels
+from mixboost.inputs.containers import Container
+from mixboost.inputs.labels import Labels, shared_out
 from mixboost.over_sampling.base import OverSampler, Seed
 from mixboost.over_sampling.mixing import mix_keeping_spread
 from mixboost.over_sampling.rows import NewRows, Originals
 
-LAMBDAS, NOISE, FOLDS = (0.3, 0.8), 0.15, 3
+LAMBDAS = (0.3, 0.8)
+NOISE = 0.15
+FOLDS = 3
+# With several classes:
+OWN_RESIDUAL = 0.5
+OWN_COLUMNS = 0.7
+CLASS_NOISE = 0.4
+REDRAWS = 3
 
 
 class TeacherMix(OverSampler):
     """Hand a teacher's judgement to any classifier. **It relabels some majority rows**: those that
     the teacher takes for minority. It also adds rows near the minority, labelled by the teacher.
+    With several classes, it adds them around each class, so as to even the classes.
 
     The result is for training only, and `relabelled_` says which labels are no longer true.
 
@@ -65,28 +77,120 @@ class TeacherMix(OverSampler):
     def _generate(
         self, rows: Originals, labels: Labels, wanted: dict[int, int], rng: np.random.Generator
     ) -> tuple[NewRows, np.ndarray]:
-        codes, names, seed = labels.codes, labels.classes, int(rng.integers(2**31))
+        seed = int(rng.integers(2**31))
         default = FewShotClassifier(max_draws=2, random_state=None)
-        teacher, old = default if self.teacher is None else self.teacher, np.arange(len(codes))
-        new = NewRows.joined([propose(rows, codes == c, count, rng) for c, count in wanted.items()])
-        X = rows.shown_to(teacher, new)
+        teacher = Teacher(default if self.teacher is None else self.teacher, rows, labels, seed)
+        self.teacher_ = teacher.fitted(np.arange(len(labels.codes)))
+        counts = labels.counts
+        rare = [code for code in wanted if len(wanted) == 1 or 2 * counts[code] <= counts.max()]
 
-        def taught(known: np.ndarray) -> BaseEstimator:
-            return seeded_copy(teacher, seed).fit(taken(X, known), names[codes[known]])
+        if len(labels.classes) == 2 or self.minority_label is not None:
+            ((code, count),) = wanted.items()
+            new = propose(rows, labels.codes == code, count, rng)
+            new_codes = teacher.judged(self.teacher_, new)
+            old_codes = teacher.relabelled(rare, rng)
+        else:
+            old_codes = teacher.relabelled(rare, rng)
+            sizes = np.bincount(old_codes, minlength=len(counts))
+            added = rows_that_level(sizes, sum(wanted.values()))
+            names = labels.classes.tolist()
+            self.sampling_strategy_ = {names[at]: int(added[at]) for at in np.flatnonzero(added)}
+            new, new_codes = self._accepted_rows(teacher, added, rng)
+        self.relabelled_ = np.flatnonzero(old_codes != labels.codes)
+        return new, np.append(old_codes, new_codes)
 
-        def judged(model: BaseEstimator, asked: np.ndarray) -> np.ndarray:
-            return np.searchsorted(names, model.predict(taken(X, asked))) if len(asked) else asked
+    def _accepted_rows(
+        self, teacher: "Teacher", added: np.ndarray, rng: np.random.Generator
+    ) -> tuple[NewRows, np.ndarray]:
+        """Return rows around each class, drawn again where the teacher sees another class."""
+        meant = np.repeat(np.arange(len(added)), added)
+        new = propose_around_classes(teacher.rows, teacher.labels.codes, meant, rng)
+        said = teacher.judged(self.teacher_, new)
+        for _ in range(REDRAWS):
+            rejected = np.flatnonzero(said != meant)
+            again = propose_around_classes(teacher.rows, teacher.labels.codes, meant[rejected], rng)
+            new.encoded[rejected] = again.encoded
+            new.donors[rejected] = again.donors
+            said[rejected] = teacher.judged(self.teacher_, again)
+        return new, said
 
-        # A teacher clears the rows that it has seen, so each is judged by one that has not.
-        counts, said = labels.counts, codes.copy()
-        rare = [c for c in wanted if len(wanted) == 1 or 2 * counts[c] <= counts.max()]
-        common = rng.permutation(np.flatnonzero(~np.isin(codes, rare) & (counts[codes] > 1)))
+
+@dataclass(frozen=True)
+class Teacher:
+    """Fits copies of a classifier on the original rows, and asks them for class codes."""
+
+    estimator: BaseEstimator
+    rows: Originals
+    labels: Labels
+    seed: int
+
+    @cached_property
+    def X(self) -> Container:
+        """The original rows, in the form that the estimator takes."""
+        donors = np.empty((0, len(self.rows.encoder.blocks)), int)
+        return self.rows.shown_to(self.estimator, NewRows(self.rows.encoded[:0], donors))
+
+    def fitted(self, known: np.ndarray) -> BaseEstimator:
+        y = self.labels.classes[self.labels.codes[known]]
+        return seeded_copy(self.estimator, self.seed).fit(taken(self.X, known), y)
+
+    def predicted(self, model: BaseEstimator, X: Container, asked: np.ndarray) -> np.ndarray:
+        if len(asked) == 0:
+            return asked
+        return np.searchsorted(self.labels.classes, model.predict(taken(X, asked)))
+
+    def judged(self, model: BaseEstimator, new: NewRows) -> np.ndarray:
+        X = self.rows.shown_to(self.estimator, new)
+        return self.predicted(model, X, np.arange(len(self.labels.codes), len(X)))
+
+    def relabelled(self, rare: list[int], rng: np.random.Generator) -> np.ndarray:
+        """Return the original codes, but a rare class's for each common row that is taken for one.
+
+        A model clears the rows that it has seen, so each is judged by one that has not.
+        """
+        codes = self.labels.codes
+        said = codes.copy()
+        is_common = ~np.isin(codes, rare) & (self.labels.counts[codes] > 1)
+        common = rng.permutation(np.flatnonzero(is_common))
         common = common[np.argsort(codes[common], kind="stable")]
-        for held_out in (common[fold::FOLDS] for fold in range(FOLDS if rare else 0)):
-            verdicts = judged(taught(np.delete(old, held_out)), held_out)
+        for fold in range(FOLDS if rare else 0):
+            held_out = common[fold::FOLDS]
+            model = self.fitted(np.delete(np.arange(len(codes)), held_out))
+            verdicts = self.predicted(model, self.X, held_out)
             said[held_out] = np.where(np.isin(verdicts, rare), verdicts, codes[held_out])
-        self.teacher_, self.relabelled_ = taught(old), np.flatnonzero(said != codes)
-        return new, np.append(said, judged(self.teacher_, np.arange(len(old), len(X))))
+        return said
+
+
+def rows_that_level(sizes: np.ndarray, total: int) -> np.ndarray:
+    """Share out rows as if each went to the class that is then the smallest."""
+    if total == 0:
+        return np.zeros_like(sizes)
+    level = ((np.sort(sizes).cumsum() + total) / np.arange(1, len(sizes) + 1)).min()
+    return shared_out(total, np.maximum(level - sizes, 0))
+
+
+def propose_around_classes(
+    rows: Originals, codes: np.ndarray, meant: np.ndarray, rng: np.random.Generator
+) -> NewRows:
+    """Make a row for each code in `meant`: near a row b of that class, scattered as any row a is.
+
+    A few rows show where their class lies, but not its spread, which the others lend it.
+    """
+    X = rows.encoded
+    strata = [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
+    means = np.array([X[stratum].mean(axis=0) for stratum in strata])
+    residuals = X - means[codes]
+    a = rng.integers(len(X), size=len(meant))
+    b = np.empty_like(a)
+    for code, stratum in enumerate(strata):
+        b[meant == code] = rng.choice(stratum, np.sum(meant == code))
+    values = means[meant] + OWN_RESIDUAL * residuals[b] + residuals[a]
+    values += CLASS_NOISE * residuals.std(axis=0) * rng.normal(size=values.shape)
+    # Every third row takes each column from one parent, which suits counts and 0/1 columns.
+    is_from_b = rng.random(values[::3].shape) < OWN_COLUMNS
+    values[::3] = np.where(is_from_b, X[b[::3]], X[a[::3]])
+    values = values.clip(X.min(axis=0), X.max(axis=0))
+    return rows.children(values, (a, b), np.full(len(meant), OWN_COLUMNS), rng)
 
 
 def propose(rows: Originals, is_rare: np.ndarray, count: int, rng: np.random.Generator) -> NewRows:

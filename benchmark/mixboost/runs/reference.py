@@ -15,7 +15,8 @@ from mixboost.runs.grid import Series
 from mixboost.scores import WHOLE
 
 FOLDER = Path(__file__).parents[1] / "reference"
-PARTS = ("k4", "other-k", "field")
+TWO_CLASS_PARTS = ("k4", "other-k", "field")
+PARTS = (*TWO_CLASS_PARTS, "multiclass")
 
 
 class Facts(NamedTuple):
@@ -23,12 +24,14 @@ class Facts(NamedTuple):
     tasks: dict[str, str]  # the hash of each one's data
 
 
-def reference_scores(parts: Iterable[str] = PARTS) -> pd.DataFrame:
+def reference_scores(parts: Iterable[str] = TWO_CLASS_PARTS) -> pd.DataFrame:
     tables = [io.BytesIO(part_file(part).read_bytes()) for part in parts]
     return pd.concat(map(pd.read_parquet, tables), ignore_index=True).assign(fold=0)
 
 
 def part_of(series: Series) -> str:
+    if series.task.target.is_multiclass:
+        return "multiclass"
     return "field" if series.cell.plugins else "k4" if series.k == 4 else "other-k"
 
 

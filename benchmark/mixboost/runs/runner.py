@@ -26,7 +26,18 @@ from mixboost.runs.grid import Grid, Series, series_of
 from mixboost.runs.preflight import Preflight, needs_preflight
 from mixboost.runs.results import Result, describe_broken, stored_row
 from mixboost.runs.store import PLACE, SCHEMA, Store, as_frame
-from mixboost.scores import BROKEN, CELL, COUNTS, OK, OUTCOME, ROW_COUNTS, SERIES, SETTINGS, SKIPPED
+from mixboost.scores import (
+    BROKEN,
+    CELL,
+    COUNTS,
+    OK,
+    OUTCOME,
+    RECALLS,
+    ROW_COUNTS,
+    SERIES,
+    SETTINGS,
+    SKIPPED,
+)
 from mixboost.wording import counted
 from mixboost.workers.team import Team
 from mixboost.workers.unit import Cell, Limits, Purpose, Unit
@@ -216,7 +227,9 @@ class Runner:
 def score_table(scores: pd.DataFrame) -> pd.DataFrame:
     """Give scores the columns and types that users get, and the settings after them."""
     whole_numbers = dict.fromkeys([*ROW_COUNTS, *COUNTS], "Int64")
-    return scores.reindex(columns=CELL + OUTCOME + SETTINGS).astype(whole_numbers)
+    return scores.reindex(columns=CELL + OUTCOME + SETTINGS).astype(
+        whole_numbers | {RECALLS: "str"}
+    )
 
 
 def cell_table(plan: Sequence[Series]) -> pd.DataFrame:

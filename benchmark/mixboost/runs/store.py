@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from mixboost.atomic import write_atomically
 from mixboost.errors import MixboostError
-from mixboost.scores import BROKEN, CELL, COUNTS, OUTCOME, ROW_COUNTS, SERIES, SETTINGS
+from mixboost.scores import BROKEN, CELL, COUNTS, OUTCOME, RECALLS, ROW_COUNTS, SERIES, SETTINGS
 
 FORMAT_VERSION = 2
 FORMAT_FIELD = b"mixboost_format"
@@ -22,7 +22,7 @@ PLACE = ["key", "digest", "seed", "fold"]
 RECORD = [*OUTCOME, *SETTINGS, "is_checked", "provenance"]
 TYPES = {
     **dict.fromkeys([*PLACE, *ROW_COUNTS, *COUNTS], pa.int64()),
-    **dict.fromkeys([*SERIES, "status", "reason", *SETTINGS, "provenance"], pa.string()),
+    **dict.fromkeys([*SERIES, "status", "reason", RECALLS, *SETTINGS, "provenance"], pa.string()),
     "is_checked": pa.bool_(),
 }
 SCHEMA = pa.schema(

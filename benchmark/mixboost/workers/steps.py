@@ -61,7 +61,12 @@ class Steps:
             for cell in unit.cells:
                 self.send(Finished(cell.key, self.inspect(cell)))
             return
-        evaluation = Evaluation(unit.task, unit.k, unit.seed, unit.fold, unit.protocol)
+        try:
+            evaluation = Evaluation(unit.task, unit.k, unit.seed, unit.fold, unit.protocol)
+        except Skip as reason:
+            for cell in unit.cells:
+                self.send(Finished(cell.key, failure(reason)))
+            return
         for _, group in groupby(unit.cells, key=lambda cell: cell.method.handle):
             cells = list(group)
             try:
@@ -210,7 +215,9 @@ def placement(evaluation: Evaluation, training: TrainingSet) -> Placement:
     held_out = evaluation.X_test[evaluation.test_target.y == rarest]
     added = is_added(original.X, training.X)
     share = evaluation.target.shares(training.y)[:, rarest]
-    return Placement((original.X, original.y == rarest), held_out, (training.X, share, added))
+    shown = ~added | (share > 0) | (not evaluation.target.is_multiclass)
+    resampled = training.X[shown], share[shown], added[shown]
+    return Placement((original.X, original.y == rarest), held_out, resampled)
 
 
 def failure(error: BaseException) -> Outcome:

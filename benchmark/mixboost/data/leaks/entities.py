@@ -5,7 +5,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ SAMPLE_ROWS = 1_000
 SAMPLE_COLUMNS = 50
 
 
-class Verdict(Enum):
+class Verdict(IntEnum):
     NO = auto()
     PERHAPS = auto()
     YES = auto()

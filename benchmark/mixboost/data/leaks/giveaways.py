@@ -82,11 +82,17 @@ def giving_away(features: Sequence[Feature], y: np.ndarray, rows: np.ndarray) ->
 
 
 def is_the_label(feature: Feature, y: np.ndarray) -> bool:
-    """Tell whether it has one value, or a gap, for the minority, and one for the rest."""
-    if feature.distinct + (len(feature.present) < len(y)) != 2:
+    """Tell whether it has one value, or a gap, for each class. Here `y` may be class codes."""
+    classes = int(y.max()) + 1
+    if feature.distinct + (len(feature.present) < len(y)) != classes:
         return False
-    is_same = _has_value(feature.values, feature.values[[y.argmax()]])
-    return np.array_equal(is_same, y) and chance(y.sum(), y.sum(), y) < SIGNIFICANCE_LEVEL
+    for code in range(classes):
+        is_of_class = y == code
+        first_value = feature.values[[is_of_class.argmax()]]
+        if not np.array_equal(_has_value(feature.values, first_value), is_of_class):
+            return False
+    is_first = y == 0
+    return chance(is_first.sum(), is_first.sum(), is_first) < SIGNIFICANCE_LEVEL
 
 
 def chance(minority: int, rows: int, y: np.ndarray) -> float:

@@ -50,7 +50,8 @@ class Grouping:
         if self.groups.max() + 1 == len(y):
             return np.arange(len(y))
         shuffled = np.random.default_rng(0).permutation(len(y))
-        return np.sort(shuffled[np.unique((2 * self.groups + y)[shuffled], return_index=True)[1]])
+        group_and_class = (int(y.max()) + 1) * self.groups + y
+        return np.sort(shuffled[np.unique(group_and_class[shuffled], return_index=True)[1]])
 
     def notes(self) -> Iterator[str]:
         if self.entities:

@@ -1,8 +1,9 @@
 """Give each column of a user's table its role, or stop where the data cannot tell."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from mixboost.data.leaks.groups import Grouping, equal_rows
 from mixboost.errors import MixboostError
 from mixboost.inputs.cells import Kind, shown
 from mixboost.inputs.columns import Feature
-from mixboost.wording import quoted
+from mixboost.wording import MOST_QUOTED, listing, quoted
 
 
 class LeftOut(Enum):
@@ -27,7 +28,9 @@ class LeftOut(Enum):
 
 
 class Screen:
-    """Decides on construction. `y` is true for the minority.
+    """Decides on construction. `y` is 1 for the minority, or the code of one of `classes`.
+
+    With several classes, every rule is applied to each class against the rest.
 
     Attributes
     ----------
@@ -44,6 +47,7 @@ class Screen:
         y: np.ndarray,
         is_labelled: np.ndarray,
         *,
+        classes: Sequence[str] = (),
         left_out: dict[Feature, LeftOut],
         kept: Sequence[Feature],
         group_by: Sequence[Feature] | None,
@@ -51,7 +55,12 @@ class Screen:
         """`left_out`, `kept` and `group_by` are the user's choices; None leaves groups to us."""
         self.name = name
         self.columns = columns
-        self.y = rarer_side(y)
+        self.y = y
+        codes = {f"the class {each!r}": code for code, each in enumerate(classes)}
+        codes = codes or {"the minority": 1}
+        sides = {which: rarer_side(y == code) for which, code in codes.items()}
+        # The rest of a large class are several classes, whose names would pass for entities.
+        self.minorities = [side for side in sides.values() if np.ptp(y[side]) == 0]
         self.left_out = dict(left_out)
         self.kept = kept
         self.finds_groups = group_by is None
@@ -60,10 +69,11 @@ class Screen:
             self.grouping = self.grouping.with_entity(column) or self.grouping
         self._leave_out_identifiers()
         self._find_entities()
-        self._stop_at_giveaways(self.y, LeftOut.LABEL, "the minority")
+        self._stop_at_giveaways(self.y, sides, LeftOut.LABEL)
         if not is_labelled.all() and (is_labelled != y).any():
             which = "the labelled rows" if is_labelled.mean() <= 0.5 else "the unlabelled rows"
-            self._stop_at_giveaways(rarer_side(is_labelled), LeftOut.LABELLED, which)
+            sides = {which: rarer_side(is_labelled)}
+            self._stop_at_giveaways(is_labelled, sides, LeftOut.LABELLED)
         self.grouping = self.grouping.with_copies(self.features)
 
     @property
@@ -103,7 +113,7 @@ class Screen:
             if (
                 is_used
                 and column not in self.kept
-                and entities.names_blocks(column, features, self.y)
+                and any(entities.names_blocks(column, features, y) for y in self.minorities)
             ):
                 raise MixboostError(
                     f"{self.name}: {column.name!r} seems to name each person or thing on its first "
@@ -115,7 +125,7 @@ class Screen:
         for column in sorted(self.columns, key=finest):
             if column in settled or self.left_out.get(column) is LeftOut.TIME:
                 continue
-            verdict = entities.entity_verdict(column, features, self.y, rows)
+            verdict = self._entity_verdict(column, features, rows)
             if verdict is Verdict.YES:
                 if identifiers.could_identify(column):
                     self.left_out.setdefault(column, LeftOut.IDENTIFIER)
@@ -124,7 +134,7 @@ class Screen:
             elif verdict is Verdict.PERHAPS:
                 doubtful.append(column)
         for column in doubtful:
-            if entities.entity_verdict(column, features, self.y, rows) is not Verdict.NO:
+            if self._entity_verdict(column, features, rows) is not Verdict.NO:
                 raise MixboostError(
                     f"{self.name}: rows with one value of {column.name!r} tend to be of one class. "
                     f"If it names a person or thing with several rows, give "
@@ -132,14 +142,27 @@ class Screen:
                     f"{given('--keep', column)}."
                 )
 
-    def _stop_at_giveaways(self, y: np.ndarray, why: LeftOut, which_rows: str) -> None:
+    def _entity_verdict(
+        self, column: Feature, features: Sequence[Feature], rows: np.ndarray
+    ) -> Verdict:
+        return max(entities.entity_verdict(column, features, y, rows) for y in self.minorities)
+
+    def _stop_at_giveaways(
+        self, y: np.ndarray, sides: Mapping[str, np.ndarray], why: LeftOut
+    ) -> None:
         for column in self.features:
-            if column not in self.kept and giveaways.is_the_label(column, y):
+            is_label = any(giveaways.is_the_label(column, each) for each in (y, *sides.values()))
+            if is_label and column not in self.kept:
                 self.left_out[column] = why
         undecided = [column for column in self.features if column not in self.kept]
-        found = giveaways.giving_away(undecided, y, self._independent_rows(y))
+        rows = self._independent_rows(y)
+        by_side = {
+            name: giveaways.giving_away(undecided, side, rows) for name, side in sides.items()
+        }
+        found = list(dict.fromkeys(chain(*by_side.values())))
         if not found:
             return
+        which_rows = listing([name for name in sides if by_side[name]][:MOST_QUOTED], "or")
         advice = (
             f"{self.name}: some values of {quoted(column.name for column in found)} mark "
             f"{which_rows} and almost nothing else. If that only shows how the rows were collected "
@@ -157,8 +180,8 @@ class Screen:
         # A customer's several visits to one shop count once.
         pairs = equal_rows([self.grouping.groups, column.values])
         rows = np.unique(pairs, return_index=True)[1]
-        counts = entities.without_gaps(giveaways.tally(column, self.y, rows))
-        return entities.class_purity(counts) > 0
+        tallies = (giveaways.tally(column, y, rows) for y in self.minorities)
+        return any(entities.class_purity(entities.without_gaps(each)) > 0 for each in tallies)
 
     def _group(self, column: Feature) -> None:
         if not self.finds_groups:

@@ -1,17 +1,20 @@
-"""Choose the target column and its minority class."""
+"""Choose the target column, and its minority class or its several classes."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from mixboost.data.reading.sheet import Sheet
 from mixboost.errors import MixboostError
-from mixboost.inputs.cells import Column
+from mixboost.inputs.cells import Column, Kind
 from mixboost.inputs.columns import level_name, number_name, spelling_key
+from mixboost.inputs.labels import are_measurements
 from mixboost.wording import quoted
 
-MAX_CLASSES = 20
+MAX_CLASSES = 50
 EMPTY = ""
 YES_AND_NO = [("yes", "no"), ("y", "n"), ("true", "false"), ("1", "0"), ("positive", "negative")]
 
@@ -39,6 +42,73 @@ def class_names(sheet: Sheet, target: Column) -> Labels:
     return labels
 
 
+def several_classes(sheet: Sheet, target: Column, labels: Labels) -> tuple[str, ...]:
+    """Return the sorted names of three or more classes; nothing if there are fewer."""
+    counts = Counter(labels)
+    empty = counts.pop(EMPTY, 0)
+    if len(counts) < 3:
+        return ()
+    refuse_other_than_classes(sheet, target, counts)
+    if empty:
+        raise missing_labels(
+            sheet,
+            target,
+            labels,
+            " Or give --unlabelled skip. They count as the majority only with --minority-label.",
+        )
+    for name in (name for name, rows in counts.items() if rows == 1):
+        raise sheet.error(
+            int((labels == name).argmax()),
+            target,
+            f"the class {name!r} has only this row, and each of the {len(counts)} classes needs "
+            "two: one to train on and one to test. Correct the label or remove the row, or set "
+            "one class against the rest with --minority-label.",
+        )
+    return sorted_classes(counts)
+
+
+def sorted_classes(names: Collection[str]) -> tuple[str, ...]:
+    """Return the names in the order that scikit-learn would give the labels."""
+    return tuple(sorted(names, key=float if all(map(number_name, names)) else None))
+
+
+def class_codes(labels: Labels, classes: tuple[str, ...]) -> NDArray[np.int8]:
+    return pd.Index(classes).get_indexer(labels).astype(np.int8)
+
+
+def refuse_other_than_classes(sheet: Sheet, target: Column, counts: Counter[str]) -> None:
+    if len(counts) < 3:
+        return
+    place = f"{sheet.name}, column {target.name!r}"
+    way_out = (
+        "Name the column of labels with --target, or set one value against the rest with "
+        "--minority-label."
+    )
+    if all(map(number_name, counts)) and target.declared is not Kind.LEVELS:
+        names = sorted_classes(counts)
+        if are_measurements(np.array(names, float), np.array([counts[name] for name in names])):
+            raise MixboostError(
+                f"{place}: its {len(counts):,} different numbers look like measurements, and the "
+                f"harness does not score regression. {way_out} If they are classes, write them "
+                "as words."
+            )
+    if len(counts) > MAX_CLASSES:
+        raise MixboostError(
+            f"{place}: its {len(counts):,} different values are past the limit of {MAX_CLASSES} "
+            f"classes. {way_out}"
+        )
+
+
+def missing_labels(sheet: Sheet, target: Column, labels: Labels, hint: str) -> MixboostError:
+    is_empty = labels == EMPTY
+    return sheet.error(
+        int(is_empty.argmax()),
+        target,
+        f"the label is missing ({is_empty.sum():,} of {len(labels):,} rows have none). "
+        f"Fill it in, remove the row, or name another column with --target.{hint}",
+    )
+
+
 def choose_minority(
     sheet: Sheet, target: Column, labels: Labels, wanted: str | None, partly_labelled: bool = False
 ) -> str:
@@ -57,12 +127,7 @@ def choose_minority(
             hint = " At least one known positive is needed."
         elif len(classes) == 1:
             hint = f" If {classes[0]!r} marks the positives, say so with --minority-label."
-        raise sheet.error(
-            int((labels == EMPTY).argmax()),
-            target,
-            f"the label is missing ({empty:,} of {len(labels):,} rows have none). "
-            f"Fill it in, remove the row, or name another column with --target.{hint}",
-        )
+        raise missing_labels(sheet, target, labels, hint)
     if len(classes) == 1 and not empty:
         raise MixboostError(
             f"{place}: every row has the label {classes[0]!r}, and two classes are needed. "
@@ -70,12 +135,7 @@ def choose_minority(
         )
     if wanted is not None:
         return _class_named(place, classes, wanted)
-    if len(classes) > MAX_CLASSES:
-        raise MixboostError(
-            f"{place}: {len(classes):,} different values look like measurements or names, not "
-            "classes. Name the column of labels with --target, or set one value against the rest "
-            "with --minority-label."
-        )
+    refuse_other_than_classes(sheet, target, counts)
     if len(classes) > 2:
         rarest = classes[-1]
         raise MixboostError(
