@@ -81,7 +81,7 @@ def test_noise_adds_the_rows_asked_for_and_reads_no_minority_row(seed, minority,
     X, y = table(30, minority, seed)
     moved = np.where(y[:, None], X + 100, X)
     (first, labels), (second, _) = (
-        majority_noise(rows, y, count, np.random.default_rng(seed)) for rows in (X, moved)
+        majority_noise(rows, y, {1: count}, np.random.default_rng(seed)) for rows in (X, moved)
     )
     np.testing.assert_array_equal(first[: len(y)], X)
     np.testing.assert_array_equal(first[len(y) :], second[len(y) :])

@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from mixboost.over_sampling import TeacherMix
+from mixboost.over_sampling.teacher_mix import rows_that_level
 
 
 def blobs(seed, *sizes, shift=1.0):
@@ -71,3 +72,24 @@ def test_it_teaches_a_classifier_more_than_smote_does(student):
         return np.mean([geometric_mean_score(y_test, model.predict(X_test)) for model in models])
 
     assert score(TeacherMix(random_state=0)) > score(SMOTE(k_neighbors=3, random_state=0)) + 0.1
+
+
+@given(st.lists(st.integers(1, 50), min_size=3, max_size=8), st.integers(0, 300))
+def test_rows_go_to_the_smallest_classes_until_they_are_level(sizes, total):
+    added = rows_that_level(np.array(sizes), total)
+    after = sizes + added
+    assert added.sum() == total
+    assert added.min() >= 0
+    assert after[added > 0].max(initial=0) <= after.min() + 1
+
+
+def test_with_several_classes_the_result_is_level_and_new_rows_lie_with_their_class():
+    X, y = blobs(0, 200, 4, 120, 4, shift=2.0)
+    sampler = TeacherMix(random_state=0)
+    X_aug, y_aug = sampler.fit_resample(X, y)
+    assert np.ptp(np.bincount(y_aug)[1:]) <= 3
+    assert sum(sampler.sampling_strategy_.values()) == len(y_aug) - len(y) == len(y)
+    for code in (1, 3):
+        new = X_aug[len(y) :][y_aug[len(y) :] == code]
+        assert abs(new.mean() - X[y == code].mean()) < 0.4
+        assert new.std(axis=0).mean() > 0.7

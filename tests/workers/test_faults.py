@@ -61,6 +61,7 @@ class Scene:
             f"{i * 7 % 19},{i * 3 % 17 + i % 7 / 8},{int(i % 5 == 4)}\n" for i in range(250)
         )
         (folder / "own.csv").write_text("a,b,label\n" + rows)
+        (folder / "three.csv").write_text("a,b,label\n" + rows.replace(",0\n", ",2\n", 60))
 
     def spawn(self, *command, inside=(), **options):
         options = {"cwd": self.folder, "stdout": subprocess.DEVNULL} | options
@@ -227,9 +228,11 @@ def test_a_dask_run_equals_the_local_one_though_a_worker_is_killed(
     assert scene.finish(run).equals(undisturbed)
     for name in ("my.py", "helper.py", "own.csv"):
         shutil.move(scene.folder / f"{name}.gone", scene.folder / name)
-    folds = scene.finish(scene.start("--split", "cv", "--scheduler", address))
+    with_three_classes = ["--split", "cv", "--dataset", "three.csv"]
+    folds = scene.finish(scene.start(*with_three_classes, "--scheduler", address))
+    assert folds.groupby("dataset")["class_recalls"].count().tolist() == [0, 20 * SEEDS]
     shutil.rmtree(scene.folder / "out")
-    assert folds.equals(scene.finish(scene.start("--split", "cv")))
+    assert folds.equals(scene.finish(scene.start(*with_three_classes)))
     wait_for(
         lambda: (
             not any(

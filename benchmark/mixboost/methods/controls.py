@@ -12,7 +12,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from mixboost.classifiers.answers import has_probabilities
 from mixboost.errors import Skip
 
-RUSBOOST_ATTEMPTS = 50
+RUSBOOST_ATTEMPTS = 1000
 
 
 def majority_noise(

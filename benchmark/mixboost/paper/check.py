@@ -33,11 +33,12 @@ def check(runner: Runner, study: Study) -> tuple[list[str], list[str]]:
     """Return what was covered, and what is wrong. The runner's store must be empty."""
     if len(study.seeds) > SEEDS:
         raise MixboostError(f"The reference has {SEEDS} seeds, so no more can be checked.")
+    study.tasks[:] = [task for task in study.tasks if not task.target.is_multiclass]
     differing = [task.id for task in study.tasks if not is_covered(task)]
     study.tasks[:] = filter(is_covered, study.tasks)
     study.tasks.missing |= dict.fromkeys(differing, "Its values differ from the reference's.")
     if not study.tasks:
-        raise MixboostError("None of these datasets is in the reference.")
+        raise MixboostError("None of these datasets is in the reference for the paper.")
 
     reference = reference_scores()
     scores = runner.run(*grids(study))

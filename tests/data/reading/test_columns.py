@@ -55,7 +55,6 @@ def test_another_column_can_be_the_target():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"labels": "abc"}, "3 classes.*--minority-label"),
         ({"labels": "ab"}, "equally common.*--minority-label"),
         ({"labels": X}, "measurements.*--target"),
         ({"labels": (0, 0, np.inf)}, "row 3.*infinite"),
