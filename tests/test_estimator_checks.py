@@ -6,13 +6,15 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mixboost.classifiers import MLP, FewShotClassifier, SoftLabelClassifier
-from mixboost.over_sampling import SWIM, MixBoost, TeacherMix
+from mixboost.over_sampling import SWIM, MixBoost, RegressionMix, TeacherMix
 
 SAMPLERS = [
     SWIM(random_state=0),
     MixBoost(classifier=GaussianNB(), soft_labels=False, random_state=0),
     TeacherMix(random_state=0),
 ]
+# The checks' targets are mostly 0, 1 and 2, in which the box plot's rule finds nothing rare.
+REGRESSION_SAMPLER = RegressionMix(rare_above=1.5, random_state=0)
 CLASSIFIERS = [
     MLP(epochs=60, learning_rate=0.01, random_state=0),
     SoftLabelClassifier(LogisticRegression()),
@@ -25,7 +27,7 @@ MLP_EXCEPTIONS = {
 
 
 @parametrize_with_checks(
-    [*CLASSIFIERS, *SAMPLERS],
+    [*CLASSIFIERS, *SAMPLERS, REGRESSION_SAMPLER],
     expected_failed_checks=lambda estimator: MLP_EXCEPTIONS if isinstance(estimator, MLP) else {},
 )
 def test_scikit_learn_check(estimator, check):

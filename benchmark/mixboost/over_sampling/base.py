@@ -22,19 +22,40 @@ from mixboost.over_sampling.rows import NewRows, Originals
 Seed = int | np.random.RandomState | None
 
 
-class OverSampler(OneToOneFeatureMixin, BaseEstimator):
-    """Appends the rows that `_generate` makes to a training set.
+class Sampler(OneToOneFeatureMixin, BaseEstimator):
+    """A step of an imbalanced-learn pipeline that adds rows, whatever the target is.
 
     imbalanced-learn's own base class would cast new rows and soft labels back to integers.
     """
 
     ratio: float
-    minority_label: object
     random_state: Seed
     encoder_: Encoder
     keeps_rows_sparse = False
     # So that imbalanced-learn's ensembles do not look for a `sampling_strategy` to set.
     _sampling_type = "bypass"
+
+    def _check_ratio(self) -> None:
+        if not self.ratio >= 0:
+            raise ValueError(f"ratio must be zero or more, not {self.ratio!r}.")
+
+    def _make_rng(self) -> np.random.Generator:
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+
+    def _originals(self, X: Container, values: Matrix) -> Originals:
+        """Return X together with its encoded `values`, in the form that the sampler works on."""
+        working = values if self.keeps_rows_sparse else dense(values)
+        return Originals(X, working.astype(np.float64, copy=False), self.encoder_)
+
+    def __sklearn_tags__(self) -> Tags:
+        # imbalanced-learn keeps its tag classes private, so borrow those of one of its samplers.
+        return accepting_tables(get_tags(FunctionSampler()))
+
+
+class OverSampler(Sampler):
+    """Appends the rows that `_generate` makes to a training set of classes."""
+
+    minority_label: object
 
     def _generate(
         self, rows: Originals, labels: Labels, wanted: dict[int, int], rng: np.random.Generator
@@ -64,16 +85,13 @@ class OverSampler(OneToOneFeatureMixin, BaseEstimator):
         X, y : in the containers they came in
         """
         values, labels, wanted = self._read(X, y)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        working = values if self.keeps_rows_sparse else dense(values)
-        rows = Originals(X, working.astype(np.float64, copy=False), self.encoder_)
-        new, said = self._generate(rows, labels, wanted, rng)
+        rows = self._originals(X, values)
+        new, said = self._generate(rows, labels, wanted, self._make_rng())
         y_out = hard_like(y, labels, said) if said.ndim == 1 else soft_like(y, labels.classes, said)
         return rows.extended(new, values.dtype), y_out
 
     def _read(self, X: Container, y: Container) -> tuple[Matrix, Labels, dict[int, int]]:
-        if not self.ratio >= 0:
-            raise ValueError(f"ratio must be zero or more, not {self.ratio!r}.")
+        self._check_ratio()
         values = encoded(self, X, reset=True)
         refuse_regression_target(y)
         labels = read_labels(y, values.shape[0])
@@ -90,7 +108,3 @@ class OverSampler(OneToOneFeatureMixin, BaseEstimator):
         self.minority_class_ = self.classes_[rare]
         self.sampling_strategy_ = {names[code]: count for code, count in wanted.items()}
         return values, labels, wanted
-
-    def __sklearn_tags__(self) -> Tags:
-        # imbalanced-learn keeps its tag classes private, so borrow those of one of its samplers.
-        return accepting_tables(get_tags(FunctionSampler()))

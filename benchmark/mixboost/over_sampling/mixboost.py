@@ -115,10 +115,8 @@ class MixBoost(OverSampler):
         for_class_codes(guide.estimator, learned)
         X, codes, levels = rows.encoded, labels.codes, PAIRINGS[self.pairing]
         classes = len(labels.classes)
-        parts, targets = (
-            [NewRows(X[:0], np.empty((0, len(rows.encoder.blocks)), int))],
-            [labels.shares],
-        )
+        parts = [rows.no_children()]
+        targets = [labels.shares]
         asked = rows.shown_to(guide.estimator, parts[0])
         rounds = zip(*(shares(count, self.num_iters) for count in wanted.values()), strict=True)
         for sizes in filter(any, rounds):

@@ -39,25 +39,35 @@ class Originals:
         parents: tuple[np.ndarray, np.ndarray],
         second_share: np.ndarray,
         rng: np.random.Generator,
+        column_weights: np.ndarray | None = None,
     ) -> NewRows:
-        """Make rows of `values` valid: each level, and each gap, is that of one of two parents."""
+        """Make rows of `values` valid: each level, and each gap, is that of one of two parents.
 
-        def pick() -> np.ndarray:
-            return np.where(rng.random(len(second_share)) < second_share, parents[1], parents[0])
+        The second parent's chance is the row's `second_share`, times the largest of the
+        `column_weights` of the encoded columns that are taken together.
+        """
+
+        def pick(columns: int | slice) -> np.ndarray:
+            weight = 1.0 if column_weights is None else column_weights[columns].max(initial=0)
+            is_second = rng.random(len(second_share)) < weight * second_share
+            return np.where(is_second, parents[1], parents[0])
 
         encoder, flags = self.encoder, len(self.encoder.fill)
         donors = np.empty((values.shape[0], len(encoder.blocks)), np.intp)
         for number, block in enumerate(encoder.blocks):
-            donors[:, number] = pick()
+            donors[:, number] = pick(block.outputs)
             values[:, block.outputs] = self.encoded[donors[:, number], block.outputs]
         for flag, column in enumerate(encoder.gappy, start=flags):
             if column < len(encoder.numeric):
-                values[:, flag] = self.encoded[pick(), flag]
+                values[:, flag] = self.encoded[pick(flag), flag]
                 values[values[:, flag] == 1, column] = encoder.fill[column]
             else:
                 number = next(n for n, b in enumerate(encoder.blocks) if column < b.outputs.stop)
                 values[:, flag] = self.encoded[donors[:, number], flag]
         return NewRows(values, donors)
+
+    def no_children(self) -> NewRows:
+        return NewRows(self.encoded[:0], np.empty((0, len(self.encoder.blocks)), int))
 
     def shown_to(self, model: object, new: NewRows) -> Container:
         """Return all the rows for a guide or teacher: encoded, unless it reads frames itself."""
