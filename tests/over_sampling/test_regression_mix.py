@@ -122,6 +122,13 @@ def test_what_few_rare_rows_share_by_chance_is_not_copied():
     assert (new["level"] == "shared").mean() < 0.75
 
 
+def test_a_lone_rare_row_is_moved_toward_the_trend():
+    y = np.append(np.linspace(-3, 3, 1000), 10)
+    x = np.append(y[:-1], 20)
+    new = resampled(x[:, None], y)[0][1001:]
+    assert 12 < new.mean() < 16
+
+
 def test_new_rows_stay_close_to_many_rare_rows():
     X, y = prices(rows=4000)
     threshold = above_all_but(y, 400)
@@ -264,6 +271,7 @@ def test_a_bad_target_is_named(y, message):
         ({"rare_above": "90%"}, "rare_above must be"),
         ({"rare_below": np.nan}, "rare_below must be"),
         ({"ratio": -1}, "ratio must be"),
+        ({"regressor": "ridge"}, "regressor must be a model"),
         ({"regressor": LogisticRegression()}, "is a classifier"),
         ({"regressor": Constant(np.nan)}, "predicted NaN"),
     ],

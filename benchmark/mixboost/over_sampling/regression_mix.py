@@ -147,6 +147,8 @@ class RegressionMix(Sampler):
                 "are those from rare_below up to rare_above."
             )
         require_instance(self.regressor)
+        if self.regressor is not None and not hasattr(self.regressor, "fit"):
+            raise ValueError(f"regressor must be a model such as Ridge(), not {self.regressor!r}.")
         if isinstance(self.regressor, BaseEstimator) and is_classifier(self.regressor):
             raise ValueError(f"regressor must predict numbers: {self.regressor!r} is a classifier.")
 
