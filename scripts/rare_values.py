@@ -184,7 +184,7 @@ def print_lead(by_table: pd.DataFrame, method: str, rival: str) -> None:
 @click.command(help=__doc__)
 @click.argument("suite", type=click.Choice(list(SUITES)))
 @click.option("--scenario", type=click.Choice(list(SCENARIOS)), default="four", show_default=True)
-@click.option("--seeds", default=10, show_default=True)
+@click.option("--seeds", default=5, show_default=True)
 @click.option("--jobs", default=-1, help="Processes; by default one a core.")
 @click.option("--smogn/--no-smogn", "with_smogn", default=True, help="It is slow with many rows.")
 def main(suite: str, scenario: str, seeds: int, jobs: int, with_smogn: bool) -> None:
