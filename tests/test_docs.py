@@ -11,7 +11,9 @@ from mixboost.runs.reference import reference_scores
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["library.md", "mistakes.md", "several-classes.md", "teacher-mix.md"])
+@pytest.mark.parametrize(
+    "page", ["library.md", "mistakes.md", "regression.md", "several-classes.md", "teacher-mix.md"]
+)
 def test_the_examples_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert blocks

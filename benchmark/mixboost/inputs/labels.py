@@ -1,4 +1,4 @@
-"""Read labels, hard or soft, and give them back in the form that they came in."""
+"""Read labels or numeric targets, and give them back in the form that they came in."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from mixboost.inputs.containers import Container, as_pandas_frame, is_polars
 
 FEW_CLASSES = 10
+NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")  # by pandas's names
 SOFT_NOT_HARD = "y holds soft labels, and hard ones are needed: give MixBoost soft_labels=False."
 
 
@@ -134,11 +135,41 @@ def soft_like(y: Container, classes: np.ndarray, shares: np.ndarray) -> Containe
     """Return one float a row if the classes are 0 and 1, and else a frame with a column each."""
     if classes.dtype == bool or classes.tolist() != [0, 1] or np.size(y) > len(y):
         return pd.DataFrame(shares, columns=classes)
-    share = shares[:, 1].copy()
+    return targets_like(y, shares[:, 1].copy())
+
+
+def read_targets(y: Container, rows: int) -> np.ndarray:
+    """Return y as one finite float a row; float32 only if it came so."""
+    if y is None:
+        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    values = np.asarray(y)
+    if values.ndim == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    if values.ndim != 1:
+        raise ValueError(f"y must be one number a row, but its shape is {values.shape}.")
+    if len(values) != rows:
+        raise ValueError(f"X and y have inconsistent numbers of samples: {rows} and {len(values)}.")
+    if (missing := pd.isna(values)).any():
+        raise ValueError(f"y contains NaN: row {missing.argmax()} has no target.")
+    is_categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+    kind = "categorical" if is_categorical else infer_dtype(values)
+    if kind not in NUMBER_TYPES:
+        raise ValueError(
+            f"Unknown label type: y holds {kind} values, and RegressionMix needs numbers. Convert "
+            "them with pandas.to_numeric, or for classes use MixBoost or TeacherMix."
+        )
+    targets = values.astype(np.float32 if values.dtype == np.float32 else np.float64)
+    if (infinite := np.isinf(targets)).any():
+        raise ValueError(f"y contains infinity, in row {infinite.argmax()}.")
+    return targets
+
+
+def targets_like(y: Container, targets: np.ndarray) -> Container:
+    """Return the targets in y's kind of container, under its name."""
     if isinstance(y, pd.DataFrame):
-        return pd.DataFrame(share, columns=y.columns)
+        return pd.DataFrame(targets, columns=y.columns)
     if isinstance(y, pd.Series):
-        return pd.Series(share, name=y.name)
+        return pd.Series(targets, name=y.name)
     if is_polars(y):
-        return type(y)(y.name, share) if hasattr(y, "name") else type(y)({y.columns[0]: share})
-    return share.tolist() if isinstance(y, list) else share
+        return type(y)(y.name, targets) if hasattr(y, "name") else type(y)({y.columns[0]: targets})
+    return targets.tolist() if isinstance(y, list) else targets

@@ -5,14 +5,13 @@ from numbers import Real
 from typing import Self
 
 import numpy as np
-import pandas as pd
-from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator, is_classifier
 
 from mixboost.classifiers.base import taken
 from mixboost.classifiers.soft_labels import require_instance, seeded_copy
-from mixboost.inputs.containers import Container, is_polars
+from mixboost.inputs.containers import Container
 from mixboost.inputs.encoding import Matrix, encoded
+from mixboost.inputs.labels import read_targets, targets_like
 from mixboost.over_sampling.base import Sampler, Seed
 from mixboost.over_sampling.mixing import mix_keeping_spread
 from mixboost.over_sampling.rows import NewRows, Originals
@@ -22,7 +21,6 @@ LAMBDAS = (0.6, 1.2)
 CANDIDATES = 4  # common rows drawn for each new row, of which the nearest in target is its parent
 FEW_RARE_ROWS = 4  # with more than these in a tail, new rows stay closer to their rare parents
 FOLDS = 3
-NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")  # by pandas's names
 
 
 class RegressionMix(Sampler):
@@ -255,40 +253,3 @@ def box_plot_fences(y: np.ndarray) -> tuple[float, float]:
     first, third = np.quantile(y.astype(np.float64), [0.25, 0.75]).tolist()
     reach = WHISKER * (third - first)
     return first - reach, third + reach
-
-
-def read_targets(y: Container, rows: int) -> np.ndarray:
-    """Return y as one finite float a row; float32 only if it came so."""
-    if y is None:
-        raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    values = np.asarray(y)
-    if values.ndim == 2 and values.shape[1] == 1:
-        values = values[:, 0]
-    if values.ndim != 1:
-        raise ValueError(f"y must be one number a row, but its shape is {values.shape}.")
-    if len(values) != rows:
-        raise ValueError(f"X and y have inconsistent numbers of samples: {rows} and {len(values)}.")
-    if (missing := pd.isna(values)).any():
-        raise ValueError(f"y contains NaN: row {missing.argmax()} has no target.")
-    is_categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
-    kind = "categorical" if is_categorical else infer_dtype(values)
-    if kind not in NUMBER_TYPES:
-        raise ValueError(
-            f"Unknown label type: y holds {kind} values, and RegressionMix needs numbers. Convert "
-            "them with pandas.to_numeric, or for classes use MixBoost or TeacherMix."
-        )
-    targets = values.astype(np.float32 if values.dtype == np.float32 else np.float64)
-    if (infinite := np.isinf(targets)).any():
-        raise ValueError(f"y contains infinity, in row {infinite.argmax()}.")
-    return targets
-
-
-def targets_like(y: Container, targets: np.ndarray) -> Container:
-    """Return the targets in y's kind of container, under its name."""
-    if isinstance(y, pd.DataFrame):
-        return pd.DataFrame(targets, columns=y.columns)
-    if isinstance(y, pd.Series):
-        return pd.Series(targets, name=y.name)
-    if is_polars(y):
-        return type(y)(y.name, targets) if hasattr(y, "name") else type(y)({y.columns[0]: targets})
-    return targets.tolist() if isinstance(y, list) else targets

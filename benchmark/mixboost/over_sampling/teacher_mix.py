@@ -127,8 +127,7 @@ class Teacher:
     @cached_property
     def X(self) -> Container:
         """The original rows, in the form that the estimator takes."""
-        donors = np.empty((0, len(self.rows.encoder.blocks)), int)
-        return self.rows.shown_to(self.estimator, NewRows(self.rows.encoded[:0], donors))
+        return self.rows.shown_to(self.estimator, self.rows.no_children())
 
     def fitted(self, known: np.ndarray) -> BaseEstimator:
         y = self.labels.classes[self.labels.codes[known]]
