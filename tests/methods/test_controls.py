@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 from mixboost.classifiers import SoftLabelClassifier
 from mixboost.methods.boosting import histogram_boosting
-from mixboost.methods.controls import easy_ensemble, majority_noise
+from mixboost.methods.controls import RUSBoost, easy_ensemble, majority_noise
 from mixboost.methods.moved_threshold import MovedThreshold
 from mixboost.runs.reference import reference_scores
 
@@ -102,3 +102,11 @@ def test_easy_ensemble_does_not_turn_on_the_last_bit_of_exp(monkeypatch):
         patched.setattr(np, "exp", another_processors)
         model = easy_ensemble(0).fit(X, y)
     np.testing.assert_allclose(model.predict_proba(X), usual, atol=1e-9)
+
+
+def test_rusboost_is_one_stump_where_every_first_stump_flags_most_rows():
+    y = np.repeat([0, 1], [100, 4])
+    X = np.maximum(np.random.default_rng(0).random((104, 500)) < 0.75, y[:, None])
+    model = RUSBoost().fit(X, y)
+    assert model.predict(X)[y == 1].all()
+    assert 0.5 < model.predict(X).mean() < 0.8

@@ -12,7 +12,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from mixboost.classifiers.answers import has_probabilities
 from mixboost.errors import Skip
 
-RUSBOOST_ATTEMPTS = 1000
+RUSBOOST_ATTEMPTS = 50
 
 
 def majority_noise(
@@ -65,6 +65,7 @@ class RUSBoost(Control):
     """imbalanced-learn's RUSBoost, drawn again while its first stump is worse than chance.
 
     With a handful of minority rows that happens often, and the library then refuses to fit.
+    If every draw fails, boosting cannot start, and the model is one stump on balanced classes.
     """
 
     multiclass = False  # among several classes, boosting stops at its first few stumps
@@ -79,10 +80,13 @@ class RUSBoost(Control):
             self.model_ = RUSBoostClassifier(n_estimators=self.n_estimators, random_state=seed)
             try:
                 self.model_.fit(X, y)
-                break
+                return self
             except ValueError as error:
-                if "worse than random" not in str(error) or attempt == RUSBOOST_ATTEMPTS - 1:
+                if "worse than random" not in str(error):
                     raise
+        weights = compute_sample_weight("balanced", y)
+        stump = AdaBoostClassifier(n_estimators=1, random_state=self.random_state)
+        self.model_ = stump.fit(X, y, sample_weight=weights)
         return self
 
 
