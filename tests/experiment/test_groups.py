@@ -98,3 +98,11 @@ def test_the_threshold_control_keeps_groups_whole_in_its_own_folds():
         Plugin("it", MovedThreshold, {}), Plugin("it", Recogniser, {})
     ).scores
     assert scores["g_mean"] > 0.8
+
+
+@pytest.mark.parametrize("name", ["half", "cv"])
+def test_groups_are_dealt_anew_for_each_seed(name):
+    row = np.arange(120)
+    task = Task(*"tttt", np.zeros((120, 1)), (row % 5 == 0).astype(int), groups=row // 2)
+    tested = [tuple(SPLITTERS[name].rows(task, "all", seed, 0)[1]) for seed in (0, 0, 1)]
+    assert tested[0] == tested[1] != tested[2]

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -93,3 +94,11 @@ def test_with_several_classes_the_result_is_level_and_new_rows_lie_with_their_cl
         new = X_aug[len(y) :][y_aug[len(y) :] == code]
         assert abs(new.mean() - X[y == code].mean()) < 0.4
         assert new.std(axis=0).mean() > 0.7
+
+
+@pytest.mark.parametrize(("sizes", "share"), [((2000, 4), 0.55), ((2000, 4, 4), 0.7)])
+def test_a_category_is_more_often_the_rare_parents(sizes, share):
+    X, y = blobs(0, *sizes)
+    frame = pd.DataFrame({"x": X[:, 0], "kind": np.where(y > 0, "rare", "common")})
+    new, _ = TeacherMix(Rule(), random_state=0).fit_resample(frame, y)
+    assert (new["kind"][len(y) :] == "rare").mean() == pytest.approx(share, abs=0.04)

@@ -104,6 +104,12 @@ def test_the_rest_of_the_file_or_an_option_settles_what_is_ambiguous(
     np.testing.assert_array_equal(read(*columns, **options), values)
 
 
+@pytest.mark.parametrize("cell", ["12/01/1970", "01/12/1970"])
+def test_twelve_may_be_a_day_or_a_month(read, cell):
+    with pytest.raises(MixboostError, match="could have the day or the month first"):
+        read([cell, "01/02/1970"])
+
+
 def test_sixty_minutes_or_hours_are_asked_about(read):
     with pytest.raises(MixboostError, match="hours and minutes, or minutes and seconds"):
         read(["60:05", "1:54:17"])
