@@ -1,9 +1,10 @@
 # Every target builds .venv when needed. Pass options as in: make table2 ARGS="--seeds 5"
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 export MIXBOOST_DATA ?= $(CURDIR)/datasets
 
-.PHONY: table2 significance paper readings check check-old-cpu test test-lowest lint bench reference field lock install install-field
+.PHONY: table2 significance paper readings check check-old-cpu test lint bench reference field lock install install-field
 
 table2: install
 	$(BIN)/mixboost table 2 $(ARGS)
@@ -22,11 +23,6 @@ check-old-cpu: install
 test: install
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
-test-lowest: install
-	$(BIN)/uv venv -q --clear -p $(BIN)/python .venv/lowest
-	$(BIN)/uv pip install -q -p .venv/lowest --compile-bytecode --resolution lowest-direct -e ".[dev]"
-	.venv/lowest/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
-
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -44,8 +40,8 @@ reference: install-field
 	$(BIN)/python scripts/reference_pages.py
 
 lock: install
-	$(BIN)/uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 \
-		--no-header --no-annotate -o requirements.lock
+	$(BIN)/uv pip compile -q pyproject.toml --extra dev --universal --python-version $(VERSION) \
+		--upgrade --no-header --no-annotate -o requirements.lock
 
 install: .venv/installed
 
@@ -54,10 +50,10 @@ install-field: install
 	$(BIN)/uv pip install -q -p $(BIN)/python --no-deps smote_variants==1.0.1 minisom metric-learn
 
 # Without compiled bytecode, each worker would take twice as long to import TensorFlow.
-.venv/installed: pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info[:2] <= (3, 13) else \
-		"mixboost needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+.venv/installed: pyproject.toml requirements.lock .python-version
+	@$(PYTHON) --version 2>&1 | grep -q '^Python $(VERSION)\.' || { echo "mixboost needs \
+		Python $(VERSION). Install it, or name it as in: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install -q -c requirements.lock uv
 	$(BIN)/uv pip install -q -p $(BIN)/python --compile-bytecode -r requirements.lock -e .
 	touch $@

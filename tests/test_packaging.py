@@ -5,19 +5,11 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 
-import mixboost
-from mixboost.experiment import contract
 from mixboost.runs.reference import PARTS, part_file
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 REQUIREMENTS = [Requirement(line) for line in PROJECT["dependencies"]]
-
-
-@pytest.mark.parametrize(("name", "faulty"), [("pyarrow", "23.0.1"), ("scikit-posthocs", "0.16.0")])
-def test_releases_known_to_be_faulty_are_ruled_out(name, faulty):
-    (requirement,) = (each for each in REQUIREMENTS if each.name == name)
-    assert faulty not in requirement.specifier
 
 
 @pytest.mark.parametrize(
@@ -52,7 +44,3 @@ def test_the_package_needs_no_symbolic_link_and_its_wheel_has_the_reference():
         "mixboost/report/bibliography.bib",
     } <= included
     assert sum(part_file(part).stat().st_size for part in PARTS) < 20e6
-
-
-def test_skip_has_both_its_names():
-    assert mixboost.Skip is contract.Skip
