@@ -27,12 +27,12 @@ class Predictions:
     has_probabilities: bool = True  # if not, they are only derived from the ranking
 
     @cached_property
-    def counts(self) -> "Counts":
+    def counts(self) -> Counts:
         tn, fp, fn, tp = np.bincount(2 * self.truth + self.flagged, minlength=4).tolist()
         return Counts(tp, fp, fn, tn)
 
     @cached_property
-    def alarms(self) -> "Alarms":
+    def alarms(self) -> Alarms:
         return alarms_by_threshold(self.truth, self.ranking)
 
 

@@ -448,7 +448,7 @@ def test_downloads_pass_through_folders_with_any_name(server, tmp_path, monkeypa
     folder = tmp_path / "K\udcf6ln\n"
     try:
         folder.mkdir()
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("the file system allows no such name")
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     publish_piechart(server)

@@ -24,7 +24,7 @@ WRITERS = {
 def odd_folder(tmp_path):
     try:
         (tmp_path / ODD).mkdir()
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("the file system allows no such name")
     return tmp_path / ODD
 

@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, draws: np.ndarray) -> "Estimate":
+    def of(cls, draws: np.ndarray) -> Estimate:
         """Summarise a statistic of `resampled_best`: the observed value, then the resampled."""
         return cls(draws[0], *np.quantile(draws[1:], [0.025, 0.975]))
 

@@ -221,14 +221,14 @@ class Studying(Scoring):
     preset: str
 
 
-def table_of(given: TableArguments) -> "TableOptions":
+def table_of(given: TableArguments) -> TableOptions:
     from mixboost.data.options import TableOptions
 
     return TableOptions.among(given)
 
 
 @contextmanager
-def runner_of(given: Running) -> Iterator["Runner"]:
+def runner_of(given: Running) -> Iterator[Runner]:
     """Yield the command's runner, and exit with 1 afterwards if any of its cells broke."""
     from mixboost.runs.runner import Runner
 

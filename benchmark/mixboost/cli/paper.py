@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mixboost.paper.study import Study
 
 
-def study_of(given: Studying) -> "Study":
+def study_of(given: Studying) -> Study:
     from mixboost.paper.readings import reading_named
     from mixboost.paper.study import Study
     from mixboost.runs.request import classifiers_named, require_a_table_for, tasks_at_hand

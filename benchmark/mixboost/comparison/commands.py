@@ -64,7 +64,7 @@ def run(request: Request, runner: Runner, out: Path) -> pd.DataFrame:
     return scores
 
 
-def compare(request: Request, question: Question, runner: Runner, out: Path) -> "Findings":
+def compare(request: Request, question: Question, runner: Runner, out: Path) -> Findings:
     # These bring in matplotlib and SciPy's statistics, which `run` can do without.
     from mixboost.comparison.contest import Contest
     from mixboost.comparison.findings import findings

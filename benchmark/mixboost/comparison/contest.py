@@ -35,7 +35,7 @@ class Contest:
     best_classifier: bool
     tuning: Tuning | None
 
-    def renamed(self, names: Mapping[str, str]) -> "Contest":
+    def renamed(self, names: Mapping[str, str]) -> Contest:
         def relabelled(specs: Sequence[Spec]) -> list[Spec]:
             return [replace(spec, label=names[spec.label]) for spec in specs]
 

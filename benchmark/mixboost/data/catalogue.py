@@ -7,7 +7,6 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -25,9 +24,9 @@ from mixboost.wording import plain
 
 __all__ = ["Entry", "Loaded", "data_folder", "entries", "load_tasks", "open_table"]
 
-DatasetName: TypeAlias = str | Path | pd.DataFrame
+type DatasetName = str | Path | pd.DataFrame
 # An int is an OpenML id.
-_Dataset: TypeAlias = Entry | Path | int | pd.DataFrame
+type _Dataset = Entry | Path | int | pd.DataFrame
 
 
 class Loaded(list[Task]):

@@ -124,7 +124,7 @@ def _read_plain_csv(path: Path) -> Sheet:
             cells = pyarrow.csv.read_csv(file, pyarrow.csv.ReadOptions(use_threads=False))
         *features, labels = (column.combine_chunks() for column in cells.columns)
         arrays = [*(column.cast(pa.float64()) for column in features), labels.cast(pa.string())]
-        columns = list(map(Column, cells.column_names, arrays))
+        columns = list(map(Column, cells.column_names, arrays, strict=True))
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise MixboostError(f"{path} is not the expected table ({str(error)[:100]!r})") from error
     return Sheet(str(path), columns, range(2, len(cells) + 2))

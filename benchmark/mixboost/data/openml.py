@@ -161,6 +161,6 @@ def _read_description(path: Path) -> _Description:
                 target=facts.get("default_target_attribute"),
                 ignored=ignored,
             )
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         pass
     raise MixboostError(f"{path.name} is not an OpenML description of a dataset")

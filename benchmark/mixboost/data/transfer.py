@@ -118,7 +118,7 @@ def _reason(answer: requests.Response) -> str:
         error = json.loads(body)["error"]
         parts = error["message"], error.get("additional_information")
         return f" ({': '.join(filter(None, parts))[:REASON_CHARACTERS]})"
-    except (ValueError, KeyError, TypeError, requests.RequestException):
+    except ValueError, KeyError, TypeError, requests.RequestException:
         return ""
 
 

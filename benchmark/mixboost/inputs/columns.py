@@ -74,7 +74,7 @@ class Feature:
     """A column as floats, with NaN for a gap. For categories and text they index `levels`."""
 
     column: Column
-    reader: "ColumnReader"
+    reader: ColumnReader
     values: np.ndarray
     levels: tuple[str, ...] = ()
 

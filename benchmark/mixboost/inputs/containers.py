@@ -1,13 +1,13 @@
 """Tell pandas from polars, without importing polars."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
 from mixboost.inputs.cells import EXACT_TYPES
 
 # An array, nested lists, a sparse matrix, or a frame or series of pandas or polars.
-Container: TypeAlias = Any
+type Container = Any
 
 
 def is_polars(data: Container) -> bool:

@@ -58,7 +58,7 @@ class DateFormat:
         self.order = order
         self.pivot = 50  # a short year from this one on is of the 1900s
 
-    def fit_transform(self, cells: pa.Array, habits: "Habits") -> np.ndarray:
+    def fit_transform(self, cells: pa.Array, habits: Habits) -> np.ndarray:
         if pa.types.is_floating(cells.type):
             self.order = next(filter(None, self._likely_orders(habits)), None)
         else:
@@ -72,7 +72,7 @@ class DateFormat:
         has_short_years = not pa.types.is_floating(cells.type) and matches(cells, _SHORT_YEAR).any()
         return self.transform(cells) if has_short_years else seconds
 
-    def _likely_orders(self, habits: "Habits") -> Iterator[str | None]:
+    def _likely_orders(self, habits: Habits) -> Iterator[str | None]:
         yield self.order
         yield habits.dates
         yield habits.order
@@ -175,7 +175,7 @@ class ClockFormat:
     def __init__(self) -> None:
         self.unit: int | None = None  # the seconds in its first figure
 
-    def fit_transform(self, cells: pa.Array, habits: "Habits") -> np.ndarray:
+    def fit_transform(self, cells: pa.Array, habits: Habits) -> np.ndarray:
         if not pa.types.is_floating(cells.type):
             parts = _clock_parts(cells)
             hours = parts["first"][parts["third"].notna()]

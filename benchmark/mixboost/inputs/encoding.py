@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,8 @@ from mixboost.inputs.columns import BOOLEANS, ColumnReader, Habits
 from mixboost.inputs.containers import Container, as_pandas_frame
 from mixboost.inputs.levels import LevelEncoder
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
-Levels: TypeAlias = Mapping[int, Sequence[str]]  # the names, for each column that holds codes
+type Matrix = np.ndarray | sparse.csr_array
+type Levels = Mapping[int, Sequence[str]]  # the names, for each column that holds codes
 MAX_DENSE_CELLS = 250_000_000
 AT_FIT = "Correct it, or convert the column: by pandas.to_numeric, to_datetime or Categorical."
 AT_PREDICT = "Give the column as it was in training."

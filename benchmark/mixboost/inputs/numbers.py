@@ -54,7 +54,7 @@ class NumberFormat:
         self.unit = ""  # a currency, or the per cent sign
         self.is_fraction = False
 
-    def fit_plain(self, cells: pa.Array, habits: "Habits") -> np.ndarray | None:
+    def fit_plain(self, cells: pa.Array, habits: Habits) -> np.ndarray | None:
         """Fit and read at speed, if the cells are as a program writes them. Else return None."""
         numbers = plain_numbers(cells)
         if numbers is not None:
@@ -63,7 +63,7 @@ class NumberFormat:
             self.is_fraction = _are_fractions(numbers)
         return numbers
 
-    def fit_transform(self, cells: pa.Array, habits: "Habits") -> np.ndarray:
+    def fit_transform(self, cells: pa.Array, habits: Habits) -> np.ndarray:
         self.suffix = physical_unit(cells)
         digits, signs = _parts(without_suffix(cells, self.suffix))
         marks = decimal_marks(digits)
@@ -83,7 +83,7 @@ class NumberFormat:
             refuse(cells, np.abs(numbers) > 0, "{} could be a fraction, in a column of per cents.")
         return numbers
 
-    def _likely_marks(self, marks: Conventions, habits: "Habits") -> Iterator[str | None]:
+    def _likely_marks(self, marks: Conventions, habits: Habits) -> Iterator[str | None]:
         """Yield the decimal marks to take where the column's cells allow both, the best first."""
         yield habits.decimal
         if not marks.is_doubtful.any():
@@ -119,7 +119,7 @@ class NumberFormat:
             expected = expected or unit
 
 
-def _guessed_mark(digits: pa.Array, habits: "Habits", has_currency: bool) -> str | None:
+def _guessed_mark(digits: pa.Array, habits: Habits, has_currency: bool) -> str | None:
     """Return the decimal mark of a column whose every point, or comma, is before three digits."""
     seen, other = (POINT, COMMA) if _has(digits, ".") else (COMMA, POINT)
     elsewhere = habits.marks

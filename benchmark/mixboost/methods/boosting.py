@@ -41,4 +41,4 @@ class Bins(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return np.column_stack(list(map(np.searchsorted, self.edges_, X.T)))
+        return np.column_stack(list(map(np.searchsorted, self.edges_, X.T, strict=True)))

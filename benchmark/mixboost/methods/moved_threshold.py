@@ -84,7 +84,7 @@ class ClassCuts:
                 self.cuts.append(best_cut(column, is_own, metric))
 
     def normal_scores(self, scores: np.ndarray) -> np.ndarray:
-        return np.column_stack(list(map(normal_score, scores.T, self.of_rest)))
+        return np.column_stack(list(map(normal_score, scores.T, self.of_rest, strict=True)))
 
     def margins(self, scores: np.ndarray) -> np.ndarray:
         return self.normal_scores(scores) - self.cuts

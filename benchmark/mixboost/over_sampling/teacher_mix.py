@@ -100,7 +100,7 @@ class TeacherMix(OverSampler):
         return new, np.append(old_codes, new_codes)
 
     def _accepted_rows(
-        self, teacher: "Teacher", added: np.ndarray, rng: np.random.Generator
+        self, teacher: Teacher, added: np.ndarray, rng: np.random.Generator
     ) -> tuple[NewRows, np.ndarray]:
         """Return rows around each class, drawn again where the teacher sees another class."""
         meant = np.repeat(np.arange(len(added)), added)

@@ -48,7 +48,7 @@ class Rows(NamedTuple):
     committee: np.ndarray
     may_score: np.ndarray  # of shape (n_rows, n_repeats, n_parts), for that committee's members
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         return Rows(self.X[rows], self.committee[rows], self.may_score[rows])
 
 

@@ -1,7 +1,6 @@
 """Few columns for a category of many levels, or for text, where dozens would drown the signal."""
 
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 from scipy.special import bdtrc
@@ -18,7 +17,7 @@ MAX_POSITIVES_TO_TEST_TEXT = 100
 PERMUTATIONS = 200
 
 # For the position of each column of free text: a row of numbers for each text, and one for a gap.
-Embeddings: TypeAlias = dict[int, np.ndarray]
+type Embeddings = dict[int, np.ndarray]
 
 
 def embed_texts(task: Task, fitted_rows: int) -> Embeddings:

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -23,8 +22,6 @@ from mixboost.workers.steps import failure
 DEFAULT_CLASSIFIER = "logistic"
 MAX_THREADS = 8
 Scorer = Callable[[np.ndarray], np.ndarray]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def specs_of(method: object, classifier: object) -> tuple[Spec, Spec | None]:
@@ -57,7 +54,9 @@ class Method:
         if not importer.texts:
             sys.meta_path.remove(importer)
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]:
         """In threads for our whole classifiers: other code may draw from global generators."""
         threads = -1 if self.plugin.builtin and self.plugin.is_whole else 1
         threads = min(effective_n_jobs(threads), MAX_THREADS)

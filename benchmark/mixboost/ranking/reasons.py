@@ -63,7 +63,7 @@ class Reasons:
             columns = tried[batch]
             effects = self._effects(top.take(batch), columns)
             np.add.at(totals, columns, effects.clip(min=0))
-            self.lines += map(self._line, places[batch], columns, effects)
+            self.lines += map(self._line, places[batch], columns, effects, strict=True)
         self.column_shares = {
             self.features[at]: totals[at] / totals.sum()
             for at in np.argsort(-totals, kind="stable")

@@ -90,7 +90,7 @@ def cells_of(known: Feature, table: UserTable, sheet: Sheet, rows: np.ndarray) -
         is_plain = abs(number) < MAX_EXACT and _PLAIN_NUMBER.fullmatch(text)
         return float(number) if is_plain else text or None
 
-    return list(map(cell, texts_of(column), numbers))
+    return list(map(cell, texts_of(column), numbers, strict=True))
 
 
 def texts_of(column: Column) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,8 @@ from mixboost.runs.grid import Grid
 from mixboost.scores import METRICS, SKIPPED, MinorityRows
 from mixboost.wording import listing
 
-Datasets: TypeAlias = DatasetName | Sequence[DatasetName] | None
-Ks: TypeAlias = int | str | Sequence[int | str] | None
+type Datasets = DatasetName | Sequence[DatasetName] | None
+type Ks = int | str | Sequence[int | str] | None
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ class Worker:
             return None
         try:
             return self.connection.recv()
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             return Ended("killed")
 
     def kill(self) -> None:

@@ -36,7 +36,7 @@ class Team:
         self._pool: LocalPool | ClusterPool | None = None
 
     @property
-    def pool(self) -> "LocalPool | ClusterPool":
+    def pool(self) -> LocalPool | ClusterPool:
         if self._pool is None:
             if self.scheduler:
                 from mixboost.workers.cluster import ClusterPool  # Dask is an extra

@@ -69,16 +69,16 @@ class Points(NamedTuple):
     position: np.ndarray
     norm: np.ndarray
 
-    def take(self, rows: slice) -> "Points":
+    def take(self, rows: slice) -> Points:
         return Points(self.position[rows], self.norm[rows])
 
-    def factors(self, others: "Points") -> tuple[np.ndarray, np.ndarray]:
+    def factors(self, others: Points) -> tuple[np.ndarray, np.ndarray]:
         """Return two matrices whose product is |a|² + |b|² - 2a·b, with no pass over the result."""
         left = np.column_stack([self.position, self.norm, np.ones_like(self.norm)])
         right = np.column_stack([-2 * others.position, np.ones_like(others.norm), others.norm])
         return left, np.ascontiguousarray(right.T)
 
-    def squared_distances(self, others: "Points") -> np.ndarray:
+    def squared_distances(self, others: Points) -> np.ndarray:
         squares = np.matmul(*self.factors(others))
         return np.maximum(squares, 0, out=squares)
 

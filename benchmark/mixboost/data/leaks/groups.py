@@ -86,7 +86,7 @@ def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray | None:
     ends = first, second + len(first)
     links = sparse.coo_array((np.ones(len(first)), ends), shape=(2 * len(first),) * 2)
     both = pd.factorize(connected_components(links, directed=False)[1][first])[0]
-    largest = max(len(first) / 2, np.bincount(first).max(), np.bincount(second).max())
+    largest = max(len(first) / 2, int(np.bincount(first).max()), int(np.bincount(second).max()))
     return both if np.bincount(both).max() <= largest else None
 
 

@@ -93,7 +93,7 @@ def read_arff(name: str, text: Iterable[str], line_count: int = 0) -> Sheet:
         return number, cells if is_parted else _tokens(line)
 
     arrays, numbers = gather_columns(name, starmap(cells_of, lines), len(attributes))
-    sheet = Sheet(name, list(map(_column, attributes, arrays)), numbers, target=target)
+    sheet = Sheet(name, list(map(_column, attributes, arrays, strict=True)), numbers, target=target)
     sheet.decimal = POINT
     for attribute, column in zip(attributes, sheet.columns, strict=True):
         if attribute.levels is not None:
@@ -121,7 +121,7 @@ def _date_column(attribute: _Attribute, cells: pa.Array) -> Column:
     declared = re.sub(r"'[^']*'|([A-Za-z])\1*", as_strptime, attribute.date_format)
     try:
         dates = pd.to_datetime(cells.to_pandas(), format=declared, errors="coerce", utc=True)
-    except (ValueError, re.error):  # a format that strptime has no equal for
+    except ValueError, re.error:  # a format that strptime has no equal for
         dates = pd.Series(pd.NaT, range(len(cells)))
     if dates.isna().all():
         order = {"d": DAY_FIRST, "M": MONTH_FIRST}.get(attribute.date_format[0])

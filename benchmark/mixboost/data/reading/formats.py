@@ -127,7 +127,7 @@ def _count_lines(name: str, file: BinaryIO) -> int:
     return count
 
 
-def _csv_rows(name: str, reader: "_csv.Reader", line_count: int) -> Iterator[Line]:
+def _csv_rows(name: str, reader: _csv.Reader, line_count: int) -> Iterator[Line]:
     line = 1
     try:
         for cells in reader:
@@ -245,7 +245,7 @@ def _unpacked_sizes(file: pa.NativeFile) -> Iterator[int]:
 def _reporting_damage(path: Path, kind: str) -> Iterator[None]:
     try:
         yield
-    except (MixboostError, OSError, ImportError, MemoryError):
+    except MixboostError, OSError, ImportError, MemoryError:
         raise
     except Exception as error:  # The zip, XML, JSON and Arrow layers each raise their own.
         raise MixboostError(f"{path} is not {kind}, or is damaged ({error}).") from error

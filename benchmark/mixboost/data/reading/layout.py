@@ -80,7 +80,7 @@ def grid_sheet(name: str, rows: Iterable[Line], row_word: str, separator: str = 
     if end < len(numbers):
         notes.append(f"Skipped the totals from {row_word} {numbers[end]} on.")
         arrays, numbers = [cells[:end] for cells in arrays], numbers[:end]
-    columns = list(map(Column, names, arrays))
+    columns = list(map(Column, names, arrays, strict=True))
     return Sheet(name, columns, numbers, row_word, separator=separator, notes=notes)
 
 

@@ -34,7 +34,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     decimal: str | None = None  # the mark, if the format declares it
 
-    def take(self, rows: np.ndarray) -> "Sheet":
+    def take(self, rows: np.ndarray) -> Sheet:
         columns = [replace(column, cells=column.cells.take(rows)) for column in self.columns]
         return replace(self, columns=columns, row_numbers=[self.row_numbers[row] for row in rows])
 
