@@ -13,7 +13,7 @@ from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import RandomUnderSampler, TomekLinks
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import StandardScaler
 
@@ -77,6 +77,10 @@ class NearestMean(ClassifierMixin, BaseEstimator):
         (MixBoost, {}, True),
         (LogisticRegression, {"class_weight": "balanced"}, True),
         (LogisticRegression, {"class_weight": {0: 1, 1: 2, 2: 3}}, True),
+        (GaussianNB, {"priors": [0.25] * 4}, True),
+        (GaussianNB, {"priors": [0.5] * 2}, False),
+        (GridSearchCV(GaussianNB(), {}, scoring="roc_auc_ovr", cv=2), {}, True),
+        (GridSearchCV(GaussianNB(), {}, scoring="roc_auc", cv=2), {}, False),
         (SaysSo, {}, True),
         (MySampler, {}, False),
         (OwnSMOTE, {}, False),
@@ -90,8 +94,10 @@ class NearestMean(ClassifierMixin, BaseEstimator):
         (SWIM, {"minority_label": 1}, False),
     ],
 )
-def test_only_code_that_is_known_to_handle_several_classes_gets_them(target, params, gets_all):
-    assert plugin(target, **params).is_multiclass == gets_all
+def test_only_code_that_is_known_to_handle_several_classes_gets_them(
+    split, target, params, gets_all
+):
+    assert plugin(target, **params).misreads(split.target, columns=4) != gets_all
 
 
 @pytest.mark.parametrize("sampler", [MySampler, SMOTE, OwnSMOTE, SWIM])
@@ -143,15 +149,18 @@ def test_a_soft_label_leaves_its_remainder_to_the_class_of_the_other_parent(spli
     np.testing.assert_allclose(labels, [[0, 0.1, 0.9, 0], [0.1, 0.9, 0, 0], [0, 0.9, 0, 0.1]])
 
 
-def test_cleaning_spares_the_rare_classes_and_undersampling_is_skipped(split):
-    def without_first_and_last_of_the_rest(X, y):
-        removed = np.flatnonzero(y == 0)[[0, -1]]
+def test_changes_to_the_rest_apply_once_and_undersampling_is_skipped(split):
+    def without_every_fourth_of_the_rest(X, y):
+        removed = np.flatnonzero(y == 0)[::4]
         return np.delete(X, removed, axis=0), np.delete(y, removed)
 
-    y = split.resample(plugin(without_first_and_last_of_the_rest)).y
-    np.testing.assert_array_equal(np.bincount(y), [4, 39, 99, 4])
+    def counts(sampler):
+        return np.bincount(split.resample(plugin(sampler)).y).tolist()
+
+    assert counts(without_every_fourth_of_the_rest) == [4, 40, 75, 4]
+    assert counts(lambda X, y: (np.vstack([X, X]), np.append(y, y))) == [8, 80, 200, 8]
     with pytest.raises(Skip, match="multiclass = True"):
-        split.resample(plugin(lambda X, y: RandomUnderSampler().fit_resample(X, y)))
+        counts(lambda X, y: RandomUnderSampler().fit_resample(X, y))
 
 
 def test_tomek_links_are_taken_from_the_common_classes_alone():

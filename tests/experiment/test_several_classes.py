@@ -220,6 +220,22 @@ def test_the_leak_rules_hold_for_every_class():
     assert coded.groups is None
 
 
+@pytest.mark.parametrize("kinds", [["apple", "fig"], ["apple", "quince"]])
+@pytest.mark.parametrize("elsewhere", [np.nan, 0, "lower"])
+def test_a_column_that_marks_several_classes_together_is_a_leak(kinds, elsewhere):
+    table = fruit(SIZES | {"fig": 50, "pear": 130})
+    cost = np.random.default_rng(1).uniform(10, 90, 270)
+    others = cost / 10 if elsewhere == "lower" else elsewhere
+    leaky = table.assign(cost=np.where(table["kind"].isin(kinds), cost, others))
+    with pytest.raises(MixboostError, match="'cost' mark the classes"):
+        task_of(leaky, target="kind")
+
+
+def test_run_says_why_a_method_was_skipped(here, warm_worker, capfd):
+    mixboost.run(fruit(), ["none", "majority-only"], "nb", seeds=1)
+    assert "Skipped majority-only on data: an anomaly detector" in capfd.readouterr().err
+
+
 def test_the_visits_of_a_subject_stay_together():
     subjects = fruit({"well": 20, "ill": 8, "worse": 6}).assign(pid=np.arange(34) * 7 + 100)
     visits = subjects.loc[subjects.index.repeat(6)].reset_index(drop=True)

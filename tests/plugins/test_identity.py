@@ -218,11 +218,16 @@ def test_an_equal_object_in_a_new_process_finds_its_stored_scores(write):
     write(
         "script.py",
         """
-        import functools, sys, mixboost, sklearn.base
+        import dataclasses, functools, sys, mixboost, sklearn.base
 
-        class Cut(sklearn.base.BaseEstimator):
+        @dataclasses.dataclass
+        class Link:
+            following: Link | None = None
+
+        class Cut[T](sklearn.base.BaseEstimator):
             kinds = {"a", "b", "c", "d"}
-            def fit_resample(self, X, y):
+            link = Link()
+            def fit_resample(self, X: OnlyForTypeCheckers, y: T):
                 return (X[1:], y[1:]) if len(X) != length() else (X[2:], y[2:])
 
         @functools.lru_cache

@@ -128,7 +128,7 @@ def test_a_plugin_is_named_without_its_folder(write):
 def test_the_spelling_of_parameters_does_not_count():
     overridden = spec("swim[b=2]", {"swim": {"a": 1}, "smote": {"c": 3}})
     assert key(" SWIM [b=2, a=1] ") == key("swim[a=1,b=2]") == key(overridden)
-    assert key(" swim[minority_label=1]") == key("swim ")
+    assert key(" jitter[shrinkage=1.0]") == key("jitter ")
 
 
 def test_the_order_of_a_set_does_not_count():

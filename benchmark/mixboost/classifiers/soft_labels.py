@@ -19,9 +19,9 @@ from mixboost.classifiers.answers import has_probabilities, last_step, scores_of
 from mixboost.classifiers.base import SoftClassifier, by_class, taken
 from mixboost.classifiers.neighbours import NeighbourMean
 from mixboost.classifiers.rbf import FastRBF
+from mixboost.inputs.classes import one_hot
 from mixboost.inputs.containers import Container
 from mixboost.inputs.encoding import dense
-from mixboost.inputs.labels import one_hot
 
 # The ends of the names of settings that hold a value for each label, or one label.
 BY_LABEL = ("class_weight", "sampling_strategy")
@@ -132,7 +132,8 @@ class SoftLabelClassifier(SoftClassifier):
         if not has_fit_parameter(model, "sample_weight"):
             raise ValueError(
                 f"{type(model).__name__} cannot learn from soft or weighted labels: its fit takes "
-                "no sample_weight. Add that argument, or use a sampler that gives hard labels."
+                "no sample_weight by name. Use a sampler that gives hard labels, or in a class of "
+                "yours, add that argument."
             )
         rows = X.tocsr() if sparse.issparse(X) else X
         return model.fit(taken(rows, index), labels, sample_weight=weights)

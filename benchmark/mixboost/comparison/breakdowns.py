@@ -101,6 +101,8 @@ def class_recalls_table(at: Round) -> Table:
             body.append([str(dataset), f"{plain(name)}{' †' * is_rare}", f"{size:,}", *fields])
     notes = ["† One of the smaller half of the classes.", "The best of these methods is in bold."]
     title = f"Mean recall of each class {at.setting}"
+    if len(block_starts) < len(at.tasks):
+        notes.append("Datasets of two classes are not listed.")
     header = ["Dataset", "Class", "Rows", *shown]
     return Table("class-recalls", title, header, body, data, notes, rules=block_starts[1:])
 

@@ -20,8 +20,8 @@ from mixboost.report.output import Output, file_names
 from mixboost.runs.grid import Grid, require_a_split
 from mixboost.runs.request import Datasets, Request, listed, tasks_at_hand
 from mixboost.runs.runner import Runner
-from mixboost.scores import SETTINGS
-from mixboost.wording import listing
+from mixboost.scores import SETTINGS, SKIPPED
+from mixboost.wording import listing, some
 
 if TYPE_CHECKING:
     from mixboost.comparison.findings import Findings
@@ -59,6 +59,10 @@ def run(request: Request, runner: Runner, out: Path) -> pd.DataFrame:
     grid = grid_of(request)
     scores = runner.run(grid)
     output.write({"scores.csv": escaping.csv(scores)})
+    announced = {reason for _, reason in runner.announced}
+    skipped = scores[(scores["status"] == SKIPPED) & ~scores["reason"].isin(announced)]
+    for (method, reason), cells in skipped.groupby(["method", "reason"], sort=False):
+        say(f"Skipped {method} on {some(list(cells['dataset'].unique()))}: {reason}.")
     for remark in row_count_remarks(scores, grid):
         say(str(remark))
     return scores

@@ -112,11 +112,10 @@ def how_resampled(at: Round, is_only_k: bool) -> Parts:
     asked = "add as many rows as the training set has"
     if at.contest.grid.protocol.splitter.balances(at.k):
         asked = "add the rows that balance the classes"
+    elif at.has_several_classes:
+        asked += ", shared among the classes by how far each falls short of the largest"
     yield "Oversamplers" if is_only_k else f"{capitalised(at.where)}, oversamplers"
-    yield f" are asked to {asked}"
-    if at.has_several_classes:
-        yield ", shared among the classes by how far each falls short of the largest"
-    yield ". "
+    yield f" are asked to {asked}. "
     others = shares[(shares > 0) & ((shares - 1).abs() > ROUNDING)]
     if len(others):
         named = [f"{name} adds {share:.0%}" for name, share in others.items()]

@@ -107,12 +107,13 @@ def placement_picture(runner: Runner, at: Round) -> Iterator[Picture]:
         where = task.id if small is task else f"a part of {task.id}"
         target = small.target
         to = f" to the class {plain(target.names[target.rarest])!r}" if target.is_multiclass else ""
+        sides = ("rest", "smallest class") if target.is_multiclass else ("majority", "minority")
         yield picture(
             "placements",
             f"The rows that each sampler adds{to} on {where} "
             "(seed 0), projected on two axes. The net number of rows added is in brackets. "
             f"{at.guide_note}",
-            lambda: placements(*first.original, first.held_out, resampled),
+            lambda: placements(*first.original, first.held_out, resampled, sides),
         )
 
 

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from mixboost.errors import ContractError
-from mixboost.inputs.labels import one_hot, shared_out
+from mixboost.inputs.classes import one_hot, shared_out
 from mixboost.scores import ClassPredictions, MinorityRows, Predictions, measure, measure_classes
 from mixboost.wording import counted
 

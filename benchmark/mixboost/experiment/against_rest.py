@@ -1,7 +1,8 @@
 """Run a plug-in that was written for two classes on several: each class against the rest."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -13,53 +14,69 @@ from mixboost.classifiers.base import SoftClassifier, by_class
 from mixboost.data.target import Target, TwoClasses
 from mixboost.errors import Skip
 from mixboost.experiment import outputs
+from mixboost.inputs.classes import one_hot
 from mixboost.inputs.containers import Container
 from mixboost.inputs.encoding import Matrix
-from mixboost.inputs.labels import one_hot
 
 Resampled = tuple[np.ndarray, np.ndarray]
 # Rows are standardised, and a sampler that scales them and back changes their last bits.
 DECIMALS = 6
 MAX_ROWS_SEARCHED = 1000  # of each class, for a new row's nearest
-MAX_REMOVED_SHARE = 0.75
+MIN_KEPT_SHARE = 0.25  # of the rest
+UNDERSAMPLES = (
+    "it removes most of the rest when it is run for one class against them, and such runs cannot "
+    "be put together. If it handles several classes, give it the attribute multiclass = True"
+)
 
 
 def merged(X: np.ndarray, target: Target, results: Mapping[int, Resampled]) -> Resampled:
     """Return one training set, with a column of labels per class, from a result for each class.
 
-    It has the new rows of every result. A result can remove the rows of its own class and of the
-    common classes, but not those of another rare class.
+    It has every result's new rows of its class. So that changes to the rest do not add up, each
+    original row follows one result: its own class's, or else that of the nearest class with one.
     """
     classes = len(target.names)
-    original_labels = one_hot(target.y, classes)
-    labels = original_labels.copy()
     old_rows = X.copy()
+    old_labels = one_hot(target.y, classes)
     is_kept = np.ones(len(X), bool)
     new_rows, new_labels = [], []
+
+    @cache
+    def deciding_class() -> np.ndarray:
+        deciding = target.y.copy()
+        has_no_result = ~np.isin(target.y, list(results))
+        deciding[has_no_result] = target.y[nearest_rows(X[has_no_result], X, target, results)]
+        return deciding
+
     for code, (rows, share) in results.items():
         is_own = target.y == code
+        if np.sum(share < 1) < MIN_KEPT_SHARE * np.sum(~is_own):
+            raise Skip(UNDERSAMPLES)
         origin = origins(X, is_own, rows, share >= 0.5)
         is_new = origin < 0
-        is_removed = ~np.isin(np.arange(len(X)), origin)
-        is_kept &= ~(is_removed & (is_own | ~target.is_rare))
 
-        # What a label leaves to "the rest" goes to the row's own class, or else to the nearest.
-        other = np.where(is_new, code, target.y[origin])
-        is_unknown = (other == code) & (share < 1)
-        other[is_unknown] = nearest_other_class(rows[is_unknown], X, target, code)
-        said = (1 - share[:, None]) * one_hot(other, classes)
-        said[:, code] += share
+        # What a label leaves to the rest goes to the row's own class, or else to the nearest.
+        parent = origin.copy()
+        is_unknown = (is_new | is_own[origin]) & (share < 1)
+        rest = [other for other in target.codes if other != code]
+        parent[is_unknown] = nearest_rows(rows[is_unknown], X, target, rest)
+        labels = (1 - share[:, None]) * one_hot(target.y[parent], classes)
+        labels[:, code] += share
 
-        old = origin[~is_new]
-        labels[old] += said[~is_new] - original_labels[old]
-        is_moved = ~np.isclose(rows[~is_new], X[old], rtol=0, atol=10.0**-DECIMALS).all(axis=1)
-        old_rows[old[is_moved]] = rows[~is_new][is_moved]
-        new_rows.append(rows[is_new])
-        new_labels.append(said[is_new])
-    labels = np.vstack([labels[is_kept].clip(0), *new_labels])
-    labels /= labels.sum(axis=1, keepdims=True)
-    skip_if_undersampled(target, labels)
-    return np.vstack([old_rows[is_kept], *new_rows]), labels
+        is_added = is_new & (share > 0)
+        is_as_given = np.array_equal(rows[~is_added], X) and np.array_equal(
+            share[~is_added], is_own
+        )
+        if not is_as_given:
+            follows = deciding_class() == code
+            is_kept[follows] = np.isin(np.flatnonzero(follows), origin)
+            is_taken = ~is_new & follows[origin]
+            old_rows[origin[is_taken]] = rows[is_taken]
+            old_labels[origin[is_taken]] = labels[is_taken]
+            is_added |= is_new & follows[parent]
+        new_rows.append(rows[is_added])
+        new_labels.append(labels[is_added])
+    return np.vstack([old_rows[is_kept], *new_rows]), np.vstack([old_labels[is_kept], *new_labels])
 
 
 def origins(X: np.ndarray, y: np.ndarray, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -86,28 +103,15 @@ def row_keys(X: np.ndarray, y: np.ndarray) -> list[bytes]:
     return [row.tobytes() for row in rounded]
 
 
-def nearest_other_class(rows: np.ndarray, X: np.ndarray, target: Target, code: int) -> np.ndarray:
-    """Return the class of each row's nearest training row, apart from those of one class."""
+def nearest_rows(
+    rows: np.ndarray, X: np.ndarray, target: Target, codes: Iterable[int]
+) -> np.ndarray:
+    """Return the position in X of each row's nearest training row of the given classes."""
     if len(rows) == 0:
         return np.empty(0, int)
-    others = [
-        stratum[:: 1 + len(stratum) // MAX_ROWS_SEARCHED]
-        for other, stratum in enumerate(target.strata)
-        if other != code
-    ]
-    searched = np.concatenate(others)
-    return target.y[searched[pairwise_distances_argmin(rows, X[searched])]]
-
-
-def skip_if_undersampled(target: Target, labels: np.ndarray) -> None:
-    """Each run of an undersampler keeps other rows, so together they would keep none."""
-    left = labels.sum(axis=0)
-    removed_share = 1 - left[target.common].sum() / target.counts[target.common].sum()
-    if removed_share > MAX_REMOVED_SHARE or not left.all():
-        raise Skip(
-            "run for each class against the rest, it removes most of the common rows or a whole "
-            "class. If it handles several classes, give it the attribute multiclass = True"
-        )
+    strata = [np.flatnonzero(target.y == code) for code in codes]
+    searched = np.concatenate([each[:: 1 + len(each) // MAX_ROWS_SEARCHED] for each in strata])
+    return searched[pairwise_distances_argmin(rows, X[searched])]
 
 
 class AgainstTheRest(SoftClassifier):

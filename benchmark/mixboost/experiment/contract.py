@@ -1,6 +1,7 @@
 """The one way in for methods and classifiers: what kind each is, and how it is built."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from dataclasses import FrozenInstanceError, dataclass, fields, is_dataclass, replace
 from functools import cache, cached_property, partial
@@ -15,7 +16,7 @@ from mixboost.classifiers.soft_labels import fresh_copy
 from mixboost.data.target import SeveralClasses, Target, TwoClasses
 from mixboost.errors import ContractError, Skip
 from mixboost.experiment import offers
-from mixboost.experiment.multiclass import is_multiclass
+from mixboost.experiment.multiclass import fits, is_multiclass
 from mixboost.experiment.offers import (
     BY_CLASS,
     CATEGORIES,
@@ -26,6 +27,7 @@ from mixboost.experiment.offers import (
 )
 
 Settings = Mapping[str, object]
+TRIAL_ROWS = 20  # of each class
 NEITHER = (
     "It is neither a sampler nor a classifier. Give it fit_resample(X, y), or fit(X, y) and "
     "predict(X), or make it a function of X and y."
@@ -96,9 +98,17 @@ class Plugin:
         three_classes = SeveralClasses.of(np.repeat([0, 1, 2], [40, 20, 20]), ("a", "b", "c"))
         return is_multiclass(self._example_for(three_classes))
 
-    def misreads(self, target: Target) -> bool:
+    def misreads(self, target: Target, columns: int) -> bool:
         """Tell whether it must be given each class against the rest, instead of this target."""
-        return target.is_multiclass and not self.is_multiclass
+        if not target.is_multiclass:
+            return False
+        if not self.is_multiclass:
+            return True
+        says_so = hasattr(self.example, "multiclass")
+        is_as_shipped = self.builtin and not self.params
+        if says_so or is_as_shipped or not self.is_whole:
+            return False
+        return fits_two_classes_only(self, len(target.names), columns)
 
     def _example_for(self, target: Target) -> object:
         guides = {name: GaussianNB() for name in CLASSIFIER_NAMES if self._asks_for(name)}
@@ -179,7 +189,7 @@ class Plugin:
     def _built(self, offered: Settings, occasion: Occasion) -> Any:
         if self.is_function:
             arguments = {**self.params, **self._handed(self.target, offered, occasion)}
-            inspect.signature(self.target).bind(None, None, **arguments)
+            signature_of(self.target).bind(None, None, **arguments)
             return partial(self.target, **arguments)
         if self.is_instance:
             built = fresh_copy(self.target)
@@ -241,6 +251,18 @@ class Plugin:
         return sampler, sampler.fit_resample(X.copy(), y.copy(), **extra)
 
 
+@cache
+def fits_two_classes_only(plugin: Plugin, classes: int, columns: int) -> bool:
+    """Tell by trial whether a classifier has a setting for two classes, as `scoring="f1"` is."""
+    y = np.tile(np.arange(classes), TRIAL_ROWS)
+    X = np.random.default_rng(0).normal(size=(len(y), columns)) + y[:, None]
+    several = SeveralClasses.of(y, tuple(map(str, range(classes))))
+    two = TwoClasses(y % 2)
+    if fits(plugin.build(Occasion.of(0, several)), X, several.y):
+        return False
+    return fits(plugin.build(Occasion.of(0, two)), X, two.y)
+
+
 def inside(part: str, params: Settings) -> dict[str, object]:
     """Return those parameters that are written as `part__name`, by name."""
     prefix = f"{part}__"
@@ -272,4 +294,9 @@ def with_settings(instance: Any, settings: Settings) -> object:
 
 @cache
 def parameters_of(function: Callable) -> Mapping[str, inspect.Parameter]:
-    return inspect.signature(function).parameters
+    return signature_of(function).parameters
+
+
+def signature_of(function: Callable) -> inspect.Signature:
+    """Return it without resolving annotations, which may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)

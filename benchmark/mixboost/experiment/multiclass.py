@@ -1,10 +1,12 @@
 """Tell a plug-in that can be given several classes from one that would misread their codes."""
 
+import warnings
 from functools import partial
 from typing import Any
 
-from sklearn.base import BaseEstimator
-from sklearn.utils import get_tags
+import numpy as np
+
+from mixboost.experiment.generators import global_generators_kept
 
 # scikit-learn's tags cannot tell for other code: any classifier inherits the claim.
 LIBRARIES = {
@@ -24,14 +26,24 @@ def is_multiclass(model: Any) -> bool:
         return False
     if isinstance(model, type) or not hasattr(model, "get_params"):
         return True
-    tags = get_tags(model).classifier_tags if isinstance(model, BaseEstimator) else None
-    if tags and not tags.multi_class:
-        return False
     settings = model.get_params()
     if any(is_for_two_classes(name, value) for name, value in settings.items()):
         return False
     parts = [value for value in settings.values() if is_code(value)]
     return all(map(is_multiclass, parts))
+
+
+def fits(classifier: Any, X: np.ndarray, y: np.ndarray) -> bool:
+    """Tell whether a library's classifier can be fitted on these rows."""
+    # A search would take a score that fails for NaN, and go on with its first candidate.
+    strict = [name for name in classifier.get_params() if name.endswith("error_score")]
+    try:
+        with global_generators_kept(), warnings.catch_warnings(action="ignore"):
+            classifier.set_params(**dict.fromkeys(strict, "raise"))
+            classifier.fit(X, y)
+    except Exception:  # each library has errors of its own
+        return False
+    return True
 
 
 def is_code(value: object) -> bool:

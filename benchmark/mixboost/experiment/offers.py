@@ -164,7 +164,9 @@ def is_smote_variant(kind: type) -> bool:
 
 def minority_neighbours(name: str, occasion: Occasion) -> int:
     if occasion.minority < 2:
-        raise Skip("it interpolates between minority rows, and there is only one")
+        smallest = min(occasion.rows_by_class, key=lambda code: occasion.target.counts[code])
+        row = occasion.target.rows_of(smallest)
+        raise Skip(f"it interpolates between rows, and there is only one {row}")
     count = min(MOST_NEIGHBOURS, occasion.minority - 1)
     if count < MOST_NEIGHBOURS:
         occasion.cut_counts[name] = count

@@ -2,8 +2,6 @@
 
 import hashlib
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -60,6 +58,7 @@ class Trainer:
         self.target = task.target.take(rows)
         self.groups = None if task.groups is None else task.groups[rows]
         self.original = TrainingSet.of(prepared(task.X[rows]), self.target.y)
+        self.columns = self.original.X.shape[1]
         self.original_fits: dict[Plugin, OriginalFit] = {}
         self.settings: dict[Plugin, dict[str, str]] = {}  # of each method's latest run
 
@@ -74,7 +73,7 @@ class Trainer:
     def resample(self, method: Plugin, classifier: Plugin | None = None) -> TrainingSet:
         """Run a sampler; `classifier` is for one that asks for it."""
         rows_by_class = self.target.rows_to_add(self.balance)
-        if not method.misreads(self.target):
+        if not method.misreads(self.target, self.columns):
             return self._resample(method, classifier, self.target, rows_by_class, self.names)
         results = {}
         # The smallest class last, as the settings that are recorded are those of the last run.
@@ -129,7 +128,7 @@ class Trainer:
                 replace(occasion, target=target, rows_by_class=rows_by_class, classifier=inner)
             )
 
-        misreads = method.misreads(self.target)
+        misreads = method.misreads(self.target, self.columns)
         with noting_what_was_set(occasion):
             model = against_rest.AgainstTheRest(build) if misreads else build(self.target)
             model.fit(self.original.X.copy(), self.original.y.copy())
@@ -145,7 +144,7 @@ class Trainer:
         if classifier.is_sampler:
             raise ContractError(f"{classifier.name} is a sampler. Give it as a method.")
         rounds = self.protocol.round_labels
-        if classifier.misreads(target):
+        if classifier.misreads(target, self.columns):
             # A function, as copying a bound method would copy this trainer and its task.
             each = against_rest.AgainstTheRest(lambda two: self.make_classifier(classifier, two))
             return SoftLabelClassifier(each)
@@ -170,14 +169,3 @@ def seed_everything(*names: object) -> int:
     np.random.seed(seed)
     random.seed(seed)
     return seed
-
-
-@contextmanager
-def global_generators_kept() -> Iterator[None]:
-    """For training in a caller's process, whose own draws must go on as they would have."""
-    of_numpy, of_python = np.random.get_state(), random.getstate()
-    try:
-        yield
-    finally:
-        np.random.set_state(of_numpy)
-        random.setstate(of_python)

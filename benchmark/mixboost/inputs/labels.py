@@ -8,9 +8,9 @@ from pandas.api.types import infer_dtype
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from mixboost.inputs.classes import are_measurements, one_hot
 from mixboost.inputs.containers import Container, as_pandas_frame, is_polars
 
-FEW_CLASSES = 10
 NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")  # by pandas's names
 SOFT_NOT_HARD = "y holds soft labels, and hard ones are needed: give MixBoost soft_labels=False."
 
@@ -65,22 +65,6 @@ def refuse_regression_target(y: Container) -> None:
         )
 
 
-def are_measurements(distinct: np.ndarray, rows: np.ndarray) -> bool:
-    """Tell a regression target from numbered classes, by its sorted values and their counts."""
-    if (distinct % 1).any():
-        return True
-    if len(distinct) <= FEW_CLASSES:
-        return False
-    is_numbering = distinct[0] in (0, 1) and (np.diff(distinct) == 1).all()
-    return rows.min() == 1 or (len(distinct) > 2 * FEW_CLASSES and not is_numbering)
-
-
-def shared_out(total: int, weights: np.ndarray) -> np.ndarray:
-    """Return whole numbers in proportion to the weights, which sum to the total."""
-    ends = np.round(total * weights.cumsum() / weights.sum())
-    return np.diff(ends, prepend=0).astype(int)
-
-
 def from_values(values: np.ndarray, soft: bool) -> Labels:
     if (missing := pd.isna(values)).any():
         raise ValueError(f"y contains NaN: row {missing.argmax()} has no label.")
@@ -113,10 +97,6 @@ def from_columns(y: Container, soft: bool) -> Labels:
     classes = np.arange(shares.shape[1]) if frame is None else np.asarray(frame.columns)
     kept = [code for code in np.argsort(classes) if shares[:, code].any()]
     return Labels(classes[kept], shares[:, kept])
-
-
-def one_hot(codes: np.ndarray, classes: int) -> np.ndarray:
-    return (codes[:, None] == np.arange(classes)).astype(np.float64)
 
 
 def hard_like(y: Container, labels: Labels, codes: np.ndarray) -> Container:

@@ -7,6 +7,7 @@ from imblearn import FunctionSampler
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import Tags, check_random_state, get_tags
 
+from mixboost.inputs.classes import shared_out
 from mixboost.inputs.containers import Container
 from mixboost.inputs.encoding import Encoder, Matrix, accepting_tables, dense, encoded
 from mixboost.inputs.labels import (
@@ -14,7 +15,6 @@ from mixboost.inputs.labels import (
     hard_like,
     read_labels,
     refuse_regression_target,
-    shared_out,
     soft_like,
 )
 from mixboost.over_sampling.rows import NewRows, Originals

@@ -99,8 +99,10 @@ class RegressionMix(Sampler):
             new, new_targets = self._generate(rows, targets.astype(np.float64), self._make_rng())
         else:
             # Not an error, as one fold of a cross-validation may lack rare rows.
+            limits = {"below": self.rare_below_, "above": self.rare_above_}
+            beyond = [f"{side} {limit:g}" for side, limit in limits.items() if np.isfinite(limit)]
             warnings.warn(
-                f"No target is below {self.rare_below_:g} or above {self.rare_above_:g}, so "
+                f"No target is {' or '.join(beyond) or 'rare'}, so "
                 f"RegressionMix adds no rows. y runs from {targets.min():g} to {targets.max():g}: "
                 "say what is rare with rare_above or rare_below.",
                 stacklevel=2,

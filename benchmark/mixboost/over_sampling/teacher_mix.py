@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator
 from mixboost.classifiers.base import taken
 from mixboost.classifiers.few_shot.classifier import FewShotClassifier
 from mixboost.classifiers.soft_labels import seeded_copy
+from mixboost.inputs.classes import shared_out
 from mixboost.inputs.containers import Container
-from mixboost.inputs.labels import Labels, shared_out
+from mixboost.inputs.labels import Labels
 from mixboost.over_sampling.base import OverSampler, Seed
 from mixboost.over_sampling.mixing import mix_keeping_spread
 from mixboost.over_sampling.rows import NewRows, Originals
@@ -82,9 +83,10 @@ class TeacherMix(OverSampler):
         teacher = Teacher(default if self.teacher is None else self.teacher, rows, labels, seed)
         self.teacher_ = teacher.fitted(np.arange(len(labels.codes)))
         counts = labels.counts
-        rare = [code for code in wanted if len(wanted) == 1 or 2 * counts[code] <= counts.max()]
+        has_one_minority = len(labels.classes) == 2 or self.minority_label is not None
+        rare = [code for code in wanted if has_one_minority or 2 * counts[code] <= counts.max()]
 
-        if len(labels.classes) == 2 or self.minority_label is not None:
+        if has_one_minority:
             ((code, count),) = wanted.items()
             new = propose(rows, labels.codes == code, count, rng)
             new_codes = teacher.judged(self.teacher_, new)

@@ -6,11 +6,12 @@ import inspect
 import io
 import pickle
 import sys
+from annotationlib import ForwardRef
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any, NamedTuple
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple, TypeVar
 
 import cloudpickle
 
@@ -94,7 +95,12 @@ class Packer(cloudpickle.Pickler):
             return ModuleType, (part.__name__,), state
         if isinstance(part, CACHED_FUNCTION) and part.__module__ in {"__main__", *self.copied}:
             return cached, (part.__wrapped__,)
-        return super().reducer_override(part)
+        if isinstance(part, ForwardRef):  # which holds all of its module's variables
+            return ForwardRef, (part.__forward_arg__,)
+        try:
+            return super().reducer_override(part)
+        except NameError:  # an annotation names what only a type checker imports
+            return super().reducer_override(without_annotations(part))
 
     def _note(self, part: object) -> None:
         for owner in part.__mro__ if inspect.isclass(part) else [part]:
@@ -114,6 +120,8 @@ class Hasher(Packer):
             return part.co_code, part.co_consts, part.co_names
         if isinstance(part, set | frozenset):
             return sorted(map(repr, part))
+        if isinstance(part, TypeVar):
+            return repr(part).encode()
         return part.encode(errors="replace") if type(part) is str else None
 
     def reducer_override(self, part: Any) -> Any:
@@ -129,6 +137,19 @@ CACHED_FUNCTION = type(functools.cache(abs))
 
 def cached(function: Callable) -> Callable:
     return functools.cache(function)
+
+
+def without_annotations(function: FunctionType) -> FunctionType:
+    bare = FunctionType(
+        function.__code__,
+        function.__globals__,
+        argdefs=function.__defaults__,
+        closure=function.__closure__,
+        kwdefaults=function.__kwdefaults__,
+    )
+    for name in ("__name__", "__qualname__", "__module__", "__doc__", "__dict__"):
+        setattr(bare, name, getattr(function, name))
+    return bare
 
 
 def settings_of(owner: object, users: set[str]) -> Iterator[Setting]:

@@ -11,7 +11,7 @@ from mixboost.data.catalogue import DatasetName, open_table
 from mixboost.data.options import TableOptions
 from mixboost.data.user_table import user_table
 from mixboost.errors import MixboostError
-from mixboost.experiment.training import global_generators_kept
+from mixboost.experiment.generators import global_generators_kept
 from mixboost.plugins.provenance import provenance
 from mixboost.progress import say
 from mixboost.ranking import exhibits

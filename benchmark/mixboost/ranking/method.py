@@ -57,8 +57,8 @@ class Method:
     def map[Item, Result](
         self, function: Callable[[Item], Result], items: Sequence[Item]
     ) -> list[Result]:
-        """In threads for our whole classifiers: other code may draw from global generators."""
-        threads = -1 if self.plugin.builtin and self.plugin.is_whole else 1
+        """In threads for few-shot: other code may use global generators or warning filters."""
+        threads = -1 if self.is_default else 1
         threads = min(effective_n_jobs(threads), MAX_THREADS)
         return Parallel(threads, backend="threading")(map(delayed(function), items))
 

@@ -1,7 +1,7 @@
 """Extra trees, as a view of their own and as a quick first look at a large table."""
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.tree import ExtraTreeClassifier
 
 from mixboost.data.task import Task
 from mixboost.experiment.splits import Preparation
@@ -13,11 +13,26 @@ SHORTLIST_LEAF_ROWS = 3  # so that few rows tie
 
 
 def fit_trees(task: Task, rng: np.random.Generator, leaf_rows: int = 1) -> Scorer:
+    """Return the mean of extra trees, as `ExtraTreesClassifier` would fit them.
+
+    That class resets the warning filters for each tree, which is slow, and unsafe in threads.
+    """
     prepared = Preparation(task, np.arange(len(task.y)))
-    seed = rng.integers(2**31)
-    trees = ExtraTreesClassifier(TREES, min_samples_leaf=leaf_rows, random_state=seed)
-    trees.fit(prepared(task.X), task.y)
-    return lambda X: trees.predict_proba(prepared(X))[:, 1]
+    seeds = np.random.RandomState(rng.integers(2**31)).randint(2**31 - 1, size=TREES)
+    training = prepared(task.X).astype(np.float32)
+    trees = [
+        ExtraTreeClassifier(min_samples_leaf=leaf_rows, random_state=seed).fit(training, task.y)
+        for seed in seeds
+    ]
+
+    def scores(X: np.ndarray) -> np.ndarray:
+        rows = prepared(X).astype(np.float32)
+        total = np.zeros(len(rows))
+        for tree in trees:
+            total += tree.predict_proba(rows, check_input=False)[:, 1]
+        return total / TREES
+
+    return scores
 
 
 def shortlisted(model: Scorer, task: Task, unseen: np.ndarray, rng: np.random.Generator) -> Scorer:

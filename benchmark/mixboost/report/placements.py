@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from mixboost.report.figure import COLOURS, canvas
+from mixboost.wording import capitalised
 
 MOST_POINTS = 600
 MOST_MARKED = 60  # real minority rows, which are drawn on top
@@ -25,12 +26,14 @@ def placements(
     y: np.ndarray,
     held_out: np.ndarray,
     resampled: Mapping[str, tuple[np.ndarray, np.ndarray, np.ndarray]],
+    names: tuple[str, str],
 ) -> Figure:
     """Draw a panel per sampler, on the line between the class means and the widest axis across.
 
     `resampled` has each sampler's X, y and mask of added rows, and `held_out` the minority's test
-    rows.
+    rows. `names` are what the two sides are called.
     """
+    majority, minority = names
     centre = X[y == 0].mean(axis=0)
     along = X[y == 1].mean(axis=0) - centre
     along /= np.linalg.norm(along) or 1
@@ -62,15 +65,17 @@ def placements(
     if any((new_y[added] < 1).any() for _, new_y, added in resampled.values()):
         figure.colorbar(dots, ax=panels, shrink=0.6, aspect=30, label="Label of an added row")
     marks = {
-        "Majority": Line2D([], [], color="0.75", marker="o", linestyle=""),
+        capitalised(majority): Line2D([], [], color="0.75", marker="o", linestyle=""),
         "Added": Line2D([], [], color=VERMILION, marker="o", linestyle=""),
-        "Training minority": Line2D([], [], color="black", marker="x", linestyle=""),
-        "Held-out minority": Line2D([], [], color=COLOURS[2], marker="^", mfc="none", linestyle=""),
+        f"Training {minority}": Line2D([], [], color="black", marker="x", linestyle=""),
+        f"Held-out {minority}": Line2D(
+            [], [], color=COLOURS[2], marker="^", mfc="none", linestyle=""
+        ),
     }
     figure.legend(
         marks.values(), marks, loc="outside upper center", ncols=4, fontsize=9, handletextpad=0
     )
-    figure.supxlabel("From the majority's mean towards the minority's", fontsize=10)
+    figure.supxlabel(f"From the mean of the {majority} towards that of the {minority}", fontsize=10)
     figure.supylabel("The widest direction across", fontsize=10)
     return figure
 

@@ -66,7 +66,9 @@ class Series(NamedTuple):
         usual = OTHER_COST if self.cell.classifier else WHOLE_COST
         fixed, per_million = declared.cost if declared and declared.cost else usual
         rows = self.protocol.splitter.training_rows(self.task, self.k)
-        return fixed + per_million * rows * (self.task.X.shape[1] + 10) / 1e6
+        target = self.task.target
+        models = len(target.names) if target.is_multiclass else 1  # the slow ones fit one a class
+        return models * (fixed + per_million * rows * (self.task.X.shape[1] + 10) / 1e6)
 
 
 def series_of(

@@ -81,6 +81,11 @@ def giving_away(features: Sequence[Feature], y: np.ndarray, rows: np.ndarray) ->
     )
 
 
+def gives_away_alone(feature: Feature, y: np.ndarray, rows: np.ndarray, columns: int) -> bool:
+    """Tell whether one of so many columns gives the class away in the given rows."""
+    return _gives_away(tally(feature, y, rows), y[rows], columns)
+
+
 def is_the_label(feature: Feature, y: np.ndarray) -> bool:
     """Tell whether it has one value, or a gap, for each class. Here `y` may be class codes."""
     classes = int(y.max()) + 1

@@ -3,17 +3,17 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
-from itertools import chain
 
 import numpy as np
 
 from mixboost.data.leaks import entities, giveaways, identifiers
 from mixboost.data.leaks.entities import Verdict
 from mixboost.data.leaks.groups import Grouping, equal_rows
+from mixboost.data.leaks.unions import class_unions
 from mixboost.errors import MixboostError
 from mixboost.inputs.cells import Kind, shown
 from mixboost.inputs.columns import Feature
-from mixboost.wording import MOST_QUOTED, listing, quoted
+from mixboost.wording import quoted
 
 
 class LeftOut(Enum):
@@ -30,7 +30,8 @@ class LeftOut(Enum):
 class Screen:
     """Decides on construction. `y` is 1 for the minority, or the code of one of `classes`.
 
-    With several classes, every rule is applied to each class against the rest.
+    With several classes, every rule is applied to each class against the rest. A single column
+    is also tried on any set of classes that it seems to mark.
 
     Attributes
     ----------
@@ -56,6 +57,7 @@ class Screen:
         self.name = name
         self.columns = columns
         self.y = y
+        self.classes = classes
         codes = {f"the class {each!r}": code for code, each in enumerate(classes)}
         codes = codes or {"the minority": 1}
         sides = {which: rarer_side(y == code) for which, code in codes.items()}
@@ -156,13 +158,24 @@ class Screen:
                 self.left_out[column] = why
         undecided = [column for column in self.features if column not in self.kept]
         rows = self._independent_rows(y)
-        by_side = {
-            name: giveaways.giving_away(undecided, side, rows) for name, side in sides.items()
-        }
-        found = list(dict.fromkeys(chain(*by_side.values())))
+        found: list[Feature] = []
+        marked = []
+        for name, side in sides.items():
+            if columns := giveaways.giving_away(undecided, side, rows):
+                found += columns
+                marked.append(name)
+        for column in undecided:
+            for codes in class_unions(column, y):
+                side = rarer_side(np.isin(y, codes))
+                if column not in found and giveaways.gives_away_alone(
+                    column, side, rows, len(undecided)
+                ):
+                    found.append(column)
+                    marked.append(f"the classes {quoted(self.classes[code] for code in codes)}")
         if not found:
             return
-        which_rows = listing([name for name in sides if by_side[name]][:MOST_QUOTED], "or")
+        found = list(dict.fromkeys(found))
+        which_rows = marked[0] if len(set(marked)) == 1 else "certain classes"
         advice = (
             f"{self.name}: some values of {quoted(column.name for column in found)} mark "
             f"{which_rows} and almost nothing else. If that only shows how the rows were collected "

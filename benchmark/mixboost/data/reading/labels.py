@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from mixboost.data.reading.sheet import Sheet
 from mixboost.errors import MixboostError
 from mixboost.inputs.cells import Column, Kind
+from mixboost.inputs.classes import are_measurements
 from mixboost.inputs.columns import level_name, number_name, spelling_key
-from mixboost.inputs.labels import are_measurements
 from mixboost.wording import quoted
 
 MAX_CLASSES = 50
