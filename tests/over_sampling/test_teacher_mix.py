@@ -102,3 +102,13 @@ def test_a_category_is_more_often_the_rare_parents(sizes, share):
     frame = pd.DataFrame({"x": X[:, 0], "kind": np.where(y > 0, "rare", "common")})
     new, _ = TeacherMix(Rule(), random_state=0).fit_resample(frame, y)
     assert (new["kind"][len(y) :] == "rare").mean() == pytest.approx(share, abs=0.04)
+
+
+def test_with_several_classes_a_row_keeps_a_label_that_the_whole_teacher_is_sure_of():
+    X, y = blobs(0, 200, 30, 30, shift=0.5)
+    memoriser = TeacherMix(KNeighborsClassifier(1), random_state=0)
+    memoriser.fit_resample(X, y)
+    assert len(memoriser.relabelled_) == 0
+    smooth = TeacherMix(random_state=0)
+    smooth.fit_resample(X, y)
+    assert len(smooth.relabelled_) > 10

@@ -86,7 +86,8 @@ def class_recalls_table(at: Round) -> Table:
             rows += [(*about, method, recall) for method, recall in means[name].items()]
     data = pd.DataFrame(rows, columns=["dataset", "class", "rows", "is_rare", "method", "recall"])
 
-    wanted = [*at.subjects, *at.found.leaderboard.index[:2], at.control, at.built_in("none")]
+    best_rival = at.duels[at.subjects[0]]["rival"].iloc[0]
+    wanted = [*at.subjects, best_rival, at.control, at.built_in("none")]
     shown = [method for method in dict.fromkeys(wanted) if method]
     body: Body = []
     block_starts = []
@@ -104,7 +105,9 @@ def class_recalls_table(at: Round) -> Table:
     if len(block_starts) < len(at.tasks):
         notes.append("Datasets of two classes are not listed.")
     header = ["Dataset", "Class", "Rows", *shown]
-    return Table("class-recalls", title, header, body, data, notes, rules=block_starts[1:])
+    return Table(
+        "class-recalls", title, header, body, data, notes, minor=[2], rules=block_starts[1:]
+    )
 
 
 def entries(at: Round) -> pd.DataFrame:

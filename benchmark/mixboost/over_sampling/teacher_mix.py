@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from mixboost.classifiers.answers import scores_of
 from mixboost.classifiers.base import taken
 from mixboost.classifiers.few_shot.classifier import FewShotClassifier
 from mixboost.classifiers.soft_labels import seeded_copy
@@ -24,12 +25,14 @@ OWN_RESIDUAL = 0.5
 OWN_COLUMNS = 0.7
 CLASS_NOISE = 0.4
 REDRAWS = 3
+SURE_ODDS = 2
 
 
 class TeacherMix(OverSampler):
     """Hand a teacher's judgement to any classifier. **It relabels some majority rows**: those that
     the teacher takes for minority. It also adds rows near the minority, labelled by the teacher.
-    With several classes, it adds them around each class, so as to even the classes.
+    With several classes, it adds them around each class, so as to even the classes, and draws
+    again those that the teacher takes for another class.
 
     The result is for training only, and `relabelled_` says which labels are no longer true.
 
@@ -92,7 +95,7 @@ class TeacherMix(OverSampler):
             new_codes = teacher.judged(self.teacher_, new)
             old_codes = teacher.relabelled(rare, rng)
         else:
-            old_codes = teacher.relabelled(rare, rng)
+            old_codes = teacher.unless_sure(self.teacher_, teacher.relabelled(rare, rng))
             sizes = np.bincount(old_codes, minlength=len(counts))
             added = rows_that_level(sizes, sum(wanted.values()))
             names = labels.classes.tolist()
@@ -106,15 +109,16 @@ class TeacherMix(OverSampler):
     ) -> tuple[NewRows, np.ndarray]:
         """Return rows around each class, drawn again where the teacher sees another class."""
         meant = np.repeat(np.arange(len(added)), added)
-        new = propose_around_classes(teacher.rows, teacher.labels.codes, meant, rng)
-        said = teacher.judged(self.teacher_, new)
+        codes = teacher.labels.codes
+        new = propose_around_classes(teacher.rows, codes, meant, rng)
+        unchecked = np.arange(len(meant))
+        latest = new
         for _ in range(REDRAWS):
-            rejected = np.flatnonzero(said != meant)
-            again = propose_around_classes(teacher.rows, teacher.labels.codes, meant[rejected], rng)
-            new.encoded[rejected] = again.encoded
-            new.donors[rejected] = again.donors
-            said[rejected] = teacher.judged(self.teacher_, again)
-        return new, said
+            unchecked = unchecked[teacher.judged(self.teacher_, latest) != meant[unchecked]]
+            latest = propose_around_classes(teacher.rows, codes, meant[unchecked], rng)
+            new.encoded[unchecked] = latest.encoded
+            new.donors[unchecked] = latest.donors
+        return new, meant
 
 
 @dataclass(frozen=True)
@@ -160,6 +164,19 @@ class Teacher:
             verdicts = self.predicted(model, self.X, held_out)
             said[held_out] = np.where(np.isin(verdicts, rare), verdicts, codes[held_out])
         return said
+
+    def unless_sure(self, model: BaseEstimator, said: np.ndarray) -> np.ndarray:
+        """Return the new codes, but the original one for each row where the model is sure of it."""
+        codes = self.labels.codes
+        changed = np.flatnonzero(said != codes)
+        if len(changed) == 0:
+            return said
+        _, probability = scores_of(model, taken(self.X, changed), len(self.labels.classes))
+        row = np.arange(len(changed))
+        is_sure = probability[row, codes[changed]] > SURE_ODDS * probability[row, said[changed]]
+        kept = said.copy()
+        kept[changed[is_sure]] = codes[changed[is_sure]]
+        return kept
 
 
 def rows_that_level(sizes: np.ndarray, total: int) -> np.ndarray:
