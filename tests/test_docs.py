@@ -40,3 +40,12 @@ def test_the_readmes_figures_are_the_references():
     taught = papers.query("method == 'teacher-mix' and minority_rows == '4'")
     assert f"average {taught['g_mean'].mean():.3f}" in readme
     assert f"scores {best(scores, ['few-shot'], 4)['mean'].mean():.3f}" in readme
+
+
+def test_the_figures_for_several_classes_are_the_references():
+    means = reference_scores(["multiclass"]).groupby(["method", "classifier"])["g_mean"].mean()
+    page = (ROOT / "docs/several-classes.md").read_text().replace("**", "")
+    quoted = re.findall(r"^\| `([\w-]+)` \| (0\.\d{3}) \|", page, re.MULTILINE)
+    assert len(quoted) > 5
+    for method, figure in quoted:
+        assert f"{means[method].max():.3f}" == figure, method
