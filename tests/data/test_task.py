@@ -62,4 +62,6 @@ def test_both_hashes_see_labels_and_column_kinds():
 
 def test_the_catalogue_and_the_reference_record_the_same_hashes():
     facts = json.loads((files("mixboost") / "reference" / "provenance.json").read_bytes())
-    assert facts["tasks"] == {entry.id: entry.content_hash for entry in entries("paper")}
+    recorded = {entry.id: entry.content_hash for entry in entries("paper")}
+    packaged = {task.id: task.content_hash for task in load_tasks(["multiclass"])}
+    assert facts["tasks"] == recorded | packaged

@@ -29,7 +29,7 @@ from mixboost.experiment.cells import Evaluation
 from mixboost.experiment.protocol import Protocol
 from mixboost.experiment.splitters import SPLITTERS
 from mixboost.methods import registry
-from mixboost.runs.reference import is_covered, reference_scores
+from mixboost.runs.reference import reference_scores
 from mixboost.scores import SCORED
 
 SIZES = {"pear": 150, "fig": 30, "quince": 70, "apple": 20}
@@ -109,7 +109,6 @@ def test_every_metric_is_cross_validates(here, warm_worker, name, model):
 
 
 def test_every_built_in_gives_the_scores_that_ship(here, warm_worker):
-    assert all(map(is_covered, load_tasks(["multi-glass", "multi-car", "multi-hayes-roth"])))
     scores = mixboost.run("multi-hayes-roth", list(registry.METHODS), seeds=1)
     skipped = scores[~scores["status"].isin(SCORED)]
     assert list(skipped["method"]) == ["majority-only"]
