@@ -46,6 +46,43 @@ def warm_worker(shared_pool, monkeypatch):
 
 
 @pytest.fixture
+def kept_worker(monkeypatch):
+    """Let one test's commands share a worker while their folder and environment stay the same.
+
+    A worker only imports the libraries. Each command still gets a fresh process from it.
+    """
+    from mixboost.workers import supervisor
+
+    start_worker = supervisor.Worker
+    close = supervisor.Supervisor.close
+    idle = []
+
+    def kept_or_new():
+        surroundings = os.getcwd(), dict(os.environ)
+        for worker in idle:
+            if worker.surroundings == surroundings:
+                idle.remove(worker)
+                worker.opened_for = worker.opened_for and "an earlier command"
+                return worker
+        worker = start_worker()
+        worker.surroundings = surroundings
+        return worker
+
+    def keep(self):
+        # After an error, it may be in the middle of a cell.
+        if self.worker and sys.exception() is None:
+            idle.append(self.worker)
+            self.worker = None
+        close(self)
+
+    monkeypatch.setattr(supervisor, "Worker", kept_or_new)
+    monkeypatch.setattr(supervisor.Supervisor, "close", keep)
+    yield
+    for worker in idle:
+        worker.kill()
+
+
+@pytest.fixture
 def write(here):
     def write_file(name, text):
         path = here / name

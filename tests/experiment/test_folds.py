@@ -20,6 +20,8 @@ from mixboost.data.task import Task
 from mixboost.experiment.splitters import FoldSplitter
 from mixboost.scores import METRICS
 
+pytestmark = pytest.mark.usefixtures("kept_worker")
+
 
 def calibration_error(y, p):
     frequency, probability = calibration_curve(y, p, n_bins=10)

@@ -16,6 +16,8 @@ from mixboost.experiment.protocol import DEFAULT_PROTOCOL
 from mixboost.experiment.splitters import SPLITTERS
 from mixboost.methods.moved_threshold import MovedThreshold
 
+pytestmark = pytest.mark.usefixtures("kept_worker")
+
 rows = st.tuples(st.integers(0, 11), st.sampled_from([0, 0, 1]), st.integers(0, 20))
 
 

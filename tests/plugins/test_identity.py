@@ -13,6 +13,8 @@ from sklearn.linear_model import LogisticRegression
 import mixboost
 from mixboost.runs import runner
 
+pytestmark = pytest.mark.usefixtures("kept_worker")
+
 NARROW, WIDE = 0.323, 0.500  # its g-mean on pima with knn, at a width of 0.01 and of 1
 SAMPLER = """
 import importlib, json, os, pathlib

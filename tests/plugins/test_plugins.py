@@ -15,6 +15,8 @@ from mixboost.errors import MixboostError
 from mixboost.methods import registry
 from mixboost.plugins.naming import resolve
 
+pytestmark = pytest.mark.usefixtures("kept_worker")
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLUGINS = """
     import numpy as np

@@ -8,6 +8,8 @@ import mixboost
 from mixboost.data.catalogue import load_tasks
 from mixboost.experiment.splits import make_split
 
+pytestmark = pytest.mark.usefixtures("kept_worker")
+
 CAPPED = """
     import json, pathlib
     import numpy as np

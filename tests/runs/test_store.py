@@ -14,6 +14,8 @@ from mixboost.errors import MixboostError
 from mixboost.runs import store
 from mixboost.runs.store import Store
 
+pytestmark = pytest.mark.usefixtures("kept_worker")
+
 RELEASED = Path(__file__).parents[1] / "stores"
 
 
