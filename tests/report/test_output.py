@@ -85,12 +85,13 @@ def test_a_second_comparison_leaves_none_of_the_firsts_files(write, here):
 def test_names_that_would_steer_a_terminal_or_do_not_encode_come_out_as_plain_text(
     cli, write, here
 ):
-    odd = os.fsdecode(b"caf\xe9\x1b[31m\nred")
+    odd = os.fsdecode(b"caf\xe9\x1b[31m\nred") + "ä"
     write(f"{odd}.csv", TABLE)
     write(f"{odd}.py", "def cut(X, y, word):\n    return X[1:], y[1:]")
     method = f"{odd}.py:cut[word='\\x1b[2J\\n']"
     grid = ["--dataset", f"{odd}.csv", "--classifier", "nb", "--seeds", 1, "--out", odd]
-    done = cli("compare", method, "--rival", "smote", *grid)
+    in_ascii = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = cli("compare", method, "--rival", "smote", *grid, env=in_ascii)
     texts = [path.read_text() for path in (here / odd).glob("*.*") if path.suffix in ".md.csv.html"]
     assert not any("\x1b" in text or "\nred" in text for text in (done.stdout, done.stderr, *texts))
     with (here / odd / "scores.csv").open() as file:

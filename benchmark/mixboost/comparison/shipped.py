@@ -133,7 +133,7 @@ def probe_series(shipped: Sequence[Series]) -> list[Series]:
         groups[series.k, *(spec.handle for spec in series.cell.specs)].append(series)
     probes = []
     for group in groups.values():
-        group.sort(key=lambda series: series.task.X.size)
+        group.sort(key=lambda series: series.task.X.size * len(series.task.target.names))
         picks = Counter(len(group) * n // (2 * PROBE_SPLITS - 2) for n in range(PROBE_SPLITS))
         probes += [group[at]._replace(seeds=group[at].seeds[:count]) for at, count in picks.items()]
     return probes
