@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from imblearn import FunctionSampler
 from imblearn.over_sampling import SMOTE
-from imblearn.pipeline import make_pipeline
+from imblearn.pipeline import Pipeline, make_pipeline
 from imblearn.under_sampling import RandomUnderSampler, TomekLinks
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.naive_bayes import GaussianNB
@@ -90,6 +91,10 @@ class NearestMean(ClassifierMixin, BaseEstimator):
         (make_pipeline(StandardScaler(), NearestMean()), {}, False),
         (FixedThresholdClassifier(GaussianNB()), {}, False),
         (LogisticRegression, {"class_weight": {1: 10}}, False),
+        (GridSearchCV(LogisticRegression(), {"class_weight": [None, {1: 10}]}), {}, False),
+        (GridSearchCV(LogisticRegression(), [{"class_weight": [None, "balanced"]}]), {}, True),
+        (GridSearchCV(Pipeline([("m", GaussianNB())]), {"m": [NearestMean()]}), {}, False),
+        (DummyClassifier, {"strategy": "constant", "constant": 1}, False),
         (SMOTE, {"sampling_strategy": 0.5}, False),
         (SWIM, {"minority_label": 1}, False),
     ],

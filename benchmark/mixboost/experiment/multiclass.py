@@ -1,6 +1,7 @@
 """Tell a plug-in that can be given several classes from one that would misread their codes."""
 
 import warnings
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ LIBRARIES = {
     *("mixboost", "sklearn", "imblearn", "skrub", "numpy", "scipy"),
     *("xgboost", "lightgbm", "catboost"),
 }
-TWO_CLASS_SETTINGS = ("minority_label", "pos_label", "scale_pos_weight")
+TWO_CLASS_SETTINGS = ("minority_label", "pos_label", "constant", "scale_pos_weight")
 
 
 def is_multiclass(model: Any) -> bool:
@@ -26,11 +27,23 @@ def is_multiclass(model: Any) -> bool:
         return False
     if isinstance(model, type) or not hasattr(model, "get_params"):
         return True
-    settings = model.get_params()
-    if any(is_for_two_classes(name, value) for name, value in settings.items()):
+    settings = list(nested_settings("", model.get_params()))
+    if any(is_for_two_classes(name, value) for name, value in settings):
         return False
-    parts = [value for value in settings.values() if is_code(value)]
+    parts = [value for _, value in settings if is_code(value)]
     return all(map(is_multiclass, parts))
+
+
+def nested_settings(name: str, value: object) -> Iterator[tuple[str, object]]:
+    """Yield a setting and every one inside it, such as the candidates of a search's grid."""
+    yield name, value
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield from nested_settings(str(key), part)
+    # Whole numbers in a list are one setting, such as the classes to clean.
+    elif isinstance(value, list | tuple) and not all(isinstance(part, int) for part in value):
+        for part in value:
+            yield from nested_settings(name, part)
 
 
 def fits(classifier: Any, X: np.ndarray, y: np.ndarray) -> bool:
@@ -56,4 +69,5 @@ def is_for_two_classes(name: str, value: object) -> bool:
         return bool(value) and value.keys() <= {0, 1}
     if name.endswith("sampling_strategy"):
         return isinstance(value, int | float)
-    return name.endswith(TWO_CLASS_SETTINGS) and value is not None
+    own_name = name.rpartition("__")[2]
+    return own_name in TWO_CLASS_SETTINGS and value is not None
